@@ -1,0 +1,1 @@
+"""Checkpoint → ONNX → TensorRT plan, and the parity check."""

@@ -1,0 +1,9 @@
+"""The `gait` command. Its modules import NumPy and the runtime inside functions, which keeps `--help` quick."""
+
+from gait_sdk.cli.shell import Commands
+
+main = Commands(
+    __name__,
+    ["demo", "inspect", "embed", "enroll", "identify", "verify", "list", "remove", "adapt", "calibrate", "watch", "doctor"],
+    "Tell who is walking from 2D pose keypoints.",
+)

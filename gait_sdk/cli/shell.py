@@ -1,0 +1,54 @@
+"""What the `gait`, `gait-train` and `gait-export` commands share: errors, exit codes and safe printing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import click
+
+from gait_sdk.errors import GaitError
+
+EXIT_NO = 1  # the command worked and the answer is no: a stranger, a rejected claim
+EXIT_ERROR = 2  # as for click's own usage errors
+
+
+class Failure(click.ClickException):
+    exit_code = EXIT_ERROR
+
+
+def printable(text: object) -> str:
+    """Text with its control characters spelled out, so that a name or path cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn the failures that a user can mend into a message and an exit code."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly on this one
+    except (GaitError, OSError) as error:
+        raise Failure("\n".join(map(printable, str(error).split("\n")))) from error
+    except ModuleNotFoundError as error:
+        raise Failure(f"this needs the {error.name!r} package: the README lists the extra that installs it") from error
+
+
+class Commands(click.Group):
+    """A group whose commands each live in a module of their name, as `command`."""
+
+    def __init__(self, package: str, names: Sequence[str], summary: str) -> None:
+        super().__init__(help=summary, context_settings={"help_option_names": ["-h", "--help"]})
+        self.package, self.names = package, list(names)
+        click.version_option(package_name="lugan-gait")(self)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return self.names
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{self.package}.{cmd_name}").command if cmd_name in self.names else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with plain_errors():
+            return super().invoke(ctx)

@@ -1,0 +1,1 @@
+"""Data, simulated walkers, LUGAN, the recognizer, training and evaluation."""
