@@ -1,0 +1,64 @@
+"""What the tracker measures on a pose: where the body is, how tall it is, and how unlike another pose."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# How far below the middle of the trunk each COCO joint lies, in body heights.
+_DROP = np.array(
+    [-0.26, -0.28, -0.28, -0.27, -0.27, -0.15, -0.15, 0.02, 0.02, 0.16, 0.16, 0.15, 0.15, 0.38, 0.38, 0.62, 0.62]
+)
+# Limbs swing and five face points say one thing, so the trunk counts most.
+_WEIGHT = np.array([0.3, 0.2, 0.2, 0.2, 0.2, 1.0, 1.0, 0.1, 0.1, 0.05, 0.05, 1.0, 1.0, 0.3, 0.3, 0.3, 0.3])
+_MIRRORED = np.array([0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15])
+_JOINT_NOISE = 0.05  # body heights, for a joint of weight 1 and confidence 1
+_MAX_NOISE = 0.25
+_TINY = 1e-9
+
+
+class Body(NamedTuple):
+    x: float
+    y: float
+    height: float  # pixels; 0 for a pose that shows no body
+    noise: float  # expected error of x and y, in heights
+
+
+def measure_bodies(poses: np.ndarray) -> list[Body]:
+    """Fit a straight body to each of `poses` [N,17,3].
+
+    Unlike a box or a mean of the joints, the fit stays in place when the legs or the head go missing.
+    """
+    points = poses[..., 0] + 1j * poses[..., 1].astype(np.float64)
+    confidence = poses[..., 2].clip(0, 1)
+    weights = confidence * _WEIGHT
+    total = weights.sum(1) + _TINY
+    shares = weights / total[:, None]
+    mean_point, mean_drop = (shares * points).sum(1), shares @ _DROP
+    offsets, drops = points - mean_point[:, None], _DROP - mean_drop[:, None]
+    leverage = (shares * drops**2).sum(1) + 1e-3
+    axis = (shares * drops * offsets).sum(1) / leverage
+    centre = mean_point - mean_drop * axis
+    # Seen from above, or with only its shoulders in view, a body is wider than its axis is long.
+    height = np.maximum(abs(axis), 3 * np.sqrt((shares * abs(offsets) ** 2).sum(1)))
+    noise = np.minimum(
+        _JOINT_NOISE * np.sqrt((1 + mean_drop**2 / leverage) / total) / (total / _WEIGHT.sum()) ** 0.5, _MAX_NOISE
+    )
+    height = np.where(confidence.any(1), np.maximum(height, _TINY), 0)
+    return list(map(Body, centre.real.tolist(), centre.imag.tolist(), height.tolist(), noise.tolist()))
+
+
+def pose_distances(first: np.ndarray, second: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """Mean pixels between the joints of `first` [N,17,3], moved by `shifts` [N,2], and those of `second`.
+
+    Estimators confuse left and right, so each joint is compared with the nearer of the pair. Poses with no joint
+    in common are infinitely far apart.
+    """
+    moved = first[..., :2] + shifts[:, None]
+    straight, crossed = (
+        np.where(other[..., 2] > 0, np.linalg.norm(moved - other[..., :2], axis=-1), np.inf)
+        for other in (second, second[:, _MIRRORED])
+    )
+    weights = first[..., 2] * second[..., 2]
+    nearer = np.where(weights > 0, np.minimum(straight, crossed), 0)
+    total = weights.sum(1)
+    return np.where(total > 0, (weights * nearer).sum(1) / (total + _TINY), np.inf)

@@ -1,0 +1,81 @@
+"""A whole recording's detections → one `PoseSequence` per person."""
+
+from collections.abc import Hashable, Iterator
+from itertools import count, pairwise
+
+import numpy as np
+
+from gait_sdk.errors import GaitError
+from gait_sdk.poses.sequence import PoseSequence
+from gait_sdk.tracking.bodies import measure_bodies
+from gait_sdk.tracking.ids import Ids, clean_ids
+from gait_sdk.tracking.track import Track
+from gait_sdk.tracking.tracker import Tracker
+
+_FRAMES_AT_ONCE = 512
+
+
+def split_tracks(
+    frames: np.ndarray, keypoints: np.ndarray, fps: float, ids: np.ndarray | Ids | None = None
+) -> list[PoseSequence]:
+    """Sort detections into tracks, longest first.
+
+    `frames` [N] gives the frame number of each of `keypoints` [N,17,3], in any order. `ids` [N] are the
+    estimator's, and are ignored if they turn out not to follow people. A track's missing frames have confidence 0.
+    """
+    frames, keypoints = np.asarray(frames), np.asarray(keypoints, np.float32)
+    if not 0 < fps < np.inf:
+        raise GaitError(f"fps must be a positive number, not {fps}")
+    if not len(frames) and not len(keypoints):
+        return []
+    if frames.ndim != 1 or frames.dtype.kind not in "iu" or keypoints.shape != (len(frames), 17, 3):
+        raise GaitError(
+            f"tracking needs whole frame numbers [N] and keypoints [N,17,3], not {frames.dtype} "
+            f"{list(frames.shape)} and {list(keypoints.shape)}"
+        )
+    if not np.isfinite(keypoints).all():
+        keypoints = np.where(np.isfinite(keypoints).all(-1, keepdims=True), keypoints, np.float32(0))
+    frames = frames.astype(np.int64)
+    tracks = None if ids is None else _follow(frames, keypoints, fps, clean_ids(ids, len(frames)))
+    if tracks is None:
+        tracks = _follow(frames, keypoints, fps, None) or []
+    tracks.sort(key=lambda track: (frames[track.items[0]] - frames[track.items[-1]], track.number))
+
+    sequences = []
+    for track, track_id in zip(tracks, _track_ids(tracks), strict=True):
+        own = frames[track.items]
+        dense = np.zeros((own[-1] - own[0] + 1, 17, 3), np.float32)
+        dense[own - own[0]] = keypoints[track.items]
+        sequences.append(PoseSequence(dense, fps, track_id=track_id, start_frame=int(own[0])))
+    return sequences
+
+
+def _follow(frames: np.ndarray, keypoints: np.ndarray, fps: float, ids: Ids | None) -> list[Track[int]] | None:
+    """Tracks whose items are rows of `keypoints`, or None as soon as the ids prove useless."""
+    order = np.argsort(frames, kind="stable")
+    edges = np.concatenate([[0], np.flatnonzero(np.diff(frames[order])) + 1, [len(order)]])
+    tracker: Tracker[int] = Tracker()
+    tracks = []
+    for first in range(0, len(edges) - 1, _FRAMES_AT_ONCE):
+        block = edges[first : first + _FRAMES_AT_ONCE + 1]
+        picked = order[block[0] : block[-1]]
+        poses, rows, times = keypoints[picked], picked.tolist(), ((frames[picked] - frames[order[0]]) / fps).tolist()
+        bodies = measure_bodies(poses)
+        for start, stop in pairwise((block - block[0]).tolist()):
+            frame_ids = None if ids is None else [ids[row] for row in rows[start:stop]]
+            tracks += tracker.update(times[start], bodies[start:stop], poses[start:stop], rows[start:stop], frame_ids)
+            if not tracker.ids.trusted:
+                return None
+    return tracks + tracker.finish()
+
+
+def _track_ids(tracks: list[Track[int]]) -> Iterator[int | str]:
+    """The estimator's id for the first track that had it, and unused numbers for the others."""
+    free: set[Hashable] = {track.first_id for track in tracks}
+    unused = count(max((value + 1 for value in free if isinstance(value, int)), default=0))
+    for track in tracks:
+        if isinstance(track.first_id, int | str) and track.first_id in free:
+            free.remove(track.first_id)
+            yield track.first_id
+        else:
+            yield next(unused)
