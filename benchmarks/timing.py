@@ -1,0 +1,63 @@
+"""What the benchmarks share: timing a call or a process, and printing a table."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+
+def seconds(call: Callable[[], object], budget: float = 0.5, clock: Callable[[], float] = time.perf_counter) -> float:
+    """The median time of `call`, repeated for about `budget` seconds after a warm-up. A slower call is timed once."""
+    times, deadline = [], time.perf_counter() + budget
+    while not times or time.perf_counter() < deadline:
+        start = clock()
+        call()
+        times.append(clock() - start)
+    return statistics.median(times[1:] or times)
+
+
+@dataclass(frozen=True)
+class ProcessCost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # peak resident memory
+
+
+# A child's peak memory starts from its parent's, so a small process stands between the benchmark and the command.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
+sys.exit(code)
+"""
+
+
+def process_cost(command: Sequence[str | os.PathLike[str]], repeats: int = 1, ok: Sequence[int] = (0,)) -> ProcessCost:
+    """The median run of `command`, whose exit code must be in `ok`."""
+    costs = []
+    for _ in range(repeats):
+        done = subprocess.run([sys.executable, "-S", "-c", _METER, *command], capture_output=True, text=True)
+        if done.returncode not in ok:
+            raise RuntimeError(f"{command} ended with {done.returncode}:\n{done.stderr}")
+        wall, cpu, peak = map(float, done.stdout.split())
+        costs.append(ProcessCost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)))
+    return sorted(costs, key=lambda cost: cost.seconds)[repeats // 2]
+
+
+def duration(value: float) -> str:
+    """Seconds in the unit that suits them."""
+    unit, scale = ("s", 1.0) if value >= 1 else ("ms", 1e3) if value >= 1e-3 else ("µs", 1e6)
+    return f"{value * scale:.{0 if value * scale >= 100 else 1 if value * scale >= 10 else 2}f} {unit}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A markdown table. Each row is printed as soon as `rows` yields it."""
+    print("| " + " | ".join(header) + " |\n|" + " --- |" * len(header), flush=True)
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()

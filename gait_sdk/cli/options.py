@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _image_size(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if match := re.fullmatch(r"\s*([1-9]\d{0,5})\s*[x×,]\s*([1-9]\d{0,5})\s*", text, re.IGNORECASE):
+        return int(match[1]), int(match[2])
+    raise click.BadParameter("write it as WIDTHxHEIGHT, such as 1920x1080")
+
+
+def model_options(command: Command) -> Command:
+    """Adds `model` and `device`, to pass to `GaitSDK`."""
+    model = click.option(
+        "--model", metavar="FILE", help="An embedder.onnx or engine.plan.  [default: the bundled model]"
+    )
+    device = click.option("--device", metavar="DEVICE", help="cpu, cuda or cuda:N.  [default: cpu; cuda for a plan]")
+    return model(device(command))
+
+
+def pose_options(command: Command) -> Command:
+    """Adds `fps` and `image_size`, to pass to `read_poses`."""
+    fps = click.option(
+        "--fps",
+        type=click.FloatRange(0, min_open=True),
+        metavar="RATE",
+        help="The video's frame rate, for files that do not store it.",
+    )
+    image_size = click.option(
+        "--image-size", callback=_image_size, metavar="WxH", help="The picture's size, for coordinates from 0 to 1."
+    )
+    return fps(image_size(command))

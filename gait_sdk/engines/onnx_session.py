@@ -1,0 +1,70 @@
+"""Opening an ONNX Runtime session that sends nothing, reads one file, and runs where it was asked to."""
+
+import os
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from gait_sdk.errors import GaitError
+from gait_sdk.model.checksum import is_damaged
+
+CUDA = "CUDAExecutionProvider"
+MAX_MODEL_BYTES = 2**31  # protobuf's own limit
+
+
+def import_onnxruntime() -> ModuleType:
+    """The only way that this project imports ONNX Runtime, which otherwise uploads telemetry as it starts."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()  # for programs that imported it before us
+    except (ImportError, AttributeError) as error:
+        raise GaitError(f"ONNX Runtime is missing or broken ({error}): run `gait doctor`") from error
+    return onnxruntime
+
+
+def open_session(path: Path, gpu: int | None) -> Any:
+    """A session that computes on its caller's thread, and owns none: idle it costs nothing, and it survives a fork."""
+    model = _read(path)
+    ort = import_onnxruntime()
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # failures arrive as exceptions
+    # Weights kept in other files are looked for beneath the model file itself, where there can be none.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(path.absolute()))
+    providers = ["CPUExecutionProvider"] if gpu is None else [_cuda_provider(ort, gpu)]
+    try:
+        session = ort.InferenceSession(model, options, providers=providers, enable_fallback=False)
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        if gpu is not None:
+            open_session(path, None)  # raises if the file is to blame
+            raise _no_cuda(gpu, str(error)) from error
+        raise GaitError(f"the model {path} is damaged, or is not a single-file ONNX model: {error}") from error
+    if gpu is not None and CUDA not in session.get_providers():
+        raise _no_cuda(gpu, "its CUDA provider did not start")
+    return session
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.stat().st_size >= MAX_MODEL_BYTES:
+            raise GaitError(f"the model {path} is larger than an ONNX file can be (2 GB)")
+        model = path.read_bytes()
+    except OSError as error:
+        raise GaitError(f"cannot read the model {path}: {error.strerror or error}") from error
+    if is_damaged(model):
+        raise GaitError(f"the model {path} is damaged: its checksum does not match. Copy or export it again")
+    return model
+
+
+def _cuda_provider(ort: ModuleType, gpu: int) -> tuple[str, dict[str, Any]]:
+    if CUDA not in ort.get_available_providers():
+        raise _no_cuda(gpu, 'this build has no CUDA provider. Uninstall onnxruntime, then install "onnxruntime-gpu"')
+    ort.preload_dlls()
+    # An exhaustive search for convolution kernels would run again for every new batch size.
+    return CUDA, {"device_id": gpu, "cudnn_conv_algo_search": "HEURISTIC"}
+
+
+def _no_cuda(gpu: int, cause: str) -> GaitError:
+    return GaitError(f"ONNX Runtime cannot use the GPU cuda:{gpu}: {cause}. `gait doctor` shows what is installed")

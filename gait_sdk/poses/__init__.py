@@ -1,0 +1,1 @@
+"""What a walk is, and how other skeletons, units and containers become one."""

@@ -1,0 +1,67 @@
+"""One person's keypoints over time: the type that readers, trackers, models and galleries pass around."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from gait_sdk.errors import GaitError
+from gait_sdk.poses.arrays import as_numbers
+from gait_sdk.poses.skeletons import check_skeleton, to_coco
+from gait_sdk.poses.units import ImageSize, check_fps, to_pixels
+
+
+@dataclass(frozen=True, eq=False)
+class PoseSequence:
+    """Keypoints float32 [T, 17, 3] at even spacing: x and y in pixels with y down, and a confidence.
+
+    Any skeleton that `to_coco` knows is accepted, and copied. A missing joint or frame is (0, 0, 0).
+    """
+
+    keypoints: np.ndarray = field(repr=False)
+    fps: float
+    track_id: int | str | None = None
+    start_frame: int = 0
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "fps", check_fps(self.fps))
+        object.__setattr__(self, "keypoints", to_coco(_as_frames(self.keypoints)))
+
+    def __len__(self) -> int:
+        return len(self.keypoints)
+
+    @property
+    def seconds(self) -> float:
+        return len(self) / self.fps
+
+
+def as_sequence(poses: Any, fps: float | None = None, image_size: ImageSize | None = None) -> PoseSequence:
+    """Any accepted walk, in pixels. A `PoseSequence` keeps its own frame rate; a bare array needs `fps`."""
+    if isinstance(poses, PoseSequence):
+        sequence = poses
+    else:
+        frames = _as_frames(poses)
+        if fps is None:
+            raise GaitError("a bare array does not carry its frame rate: give fps")
+        _refuse_depth(frames)
+        sequence = PoseSequence(frames, fps)
+    pixels = to_pixels(sequence.keypoints, image_size)
+    return sequence if pixels is sequence.keypoints else replace(sequence, keypoints=pixels)
+
+
+def _as_frames(poses: Any) -> np.ndarray:
+    array = as_numbers(poses)
+    if array.ndim and not len(array):
+        raise GaitError("the walk is empty: it has no frames")
+    check_skeleton(array.shape)
+    if array.ndim != 3:
+        raise GaitError(f"one walk has the shape [frames, joints, 2 or 3], not {list(array.shape)}")
+    return array
+
+
+def _refuse_depth(frames: np.ndarray) -> None:
+    """(x, y, z) would pass for a walk with half of its joints missing. -1 is a common mark for those."""
+    third = frames[..., 2:]
+    if third.size and third.min() < 0 and ((third < 0) & (third != -1)).mean() > 0.2:
+        raise GaitError("the third value of many joints is negative, so it is not a confidence: pass x and y alone")

@@ -1,0 +1,61 @@
+"""The COCO-17 skeleton, and where its joints lie in other estimators' skeletons."""
+
+from typing import Any
+
+import numpy as np
+
+from gait_sdk.errors import GaitError
+from gait_sdk.poses.arrays import as_numbers
+
+_PAIRS = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+COCO_JOINTS = ("nose", *(f"{side}_{joint}" for joint in _PAIRS for side in ("left", "right")))
+
+FACE, SHOULDERS, ELBOWS, WRISTS = slice(0, 5), slice(5, 7), slice(7, 9), slice(9, 11)
+HIPS, KNEES, ANKLES = slice(11, 13), slice(13, 15), slice(15, 17)
+
+# By number of joints: the source index of each COCO joint.
+SKELETONS = {
+    17: tuple(range(17)),  # COCO
+    18: (0, 15, 14, 17, 16, 5, 2, 6, 3, 7, 4, 11, 8, 12, 9, 13, 10),  # OpenPose COCO
+    25: (0, 16, 15, 18, 17, 5, 2, 6, 3, 7, 4, 12, 9, 13, 10, 14, 11),  # OpenPose BODY_25
+    33: (0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28),  # MediaPipe
+    133: tuple(range(17)),  # COCO-WholeBody
+}
+
+# Beyond this float32 no longer holds whole pixels, so the value is a placeholder and not a position.
+MAX_VALUE = 1e7
+
+
+def to_coco(keypoints: Any) -> np.ndarray:
+    """[..., J, 2 or 3] as a new float32 [..., 17, 3], in which every missing joint is (0, 0, 0).
+
+    Estimators mark a missing joint with NaN, a confidence of 0 or less, or the position (0, 0) or (-1, -1).
+    """
+    array = as_numbers(keypoints)
+    check_skeleton(array.shape)
+    if array.shape[-2] != 17:
+        array = array[..., SKELETONS[array.shape[-2]], :]
+    coco = np.ones((*array.shape[:-1], 3), np.float32)
+    with np.errstate(over="ignore", invalid="ignore"):
+        coco[..., : array.shape[-1]] = array
+    if coco.size and not (coco.min() > 0 and coco.max() < MAX_VALUE):
+        coco[~present(coco)] = 0
+    return coco
+
+
+def present(keypoints: np.ndarray) -> np.ndarray:
+    """Which joints of [..., 3] hold a real detection."""
+    x, y, confidence = keypoints[..., 0], keypoints[..., 1], keypoints[..., 2]
+    in_range = np.abs(keypoints) < MAX_VALUE
+    placeholder = (x == y) & ((x == 0) | (x == -1))
+    return in_range[..., 0] & in_range[..., 1] & in_range[..., 2] & (confidence > 0) & ~placeholder
+
+
+def check_skeleton(shape: tuple[int, ...]) -> None:
+    if len(shape) >= 2 and shape[-2] in SKELETONS and shape[-1] in (2, 3):
+        return
+    image = len(shape) >= 3 and min(shape[-3:-1]) >= 28 and shape[-1] in (1, 3, 4) and shape[-2] not in SKELETONS
+    raise GaitError(
+        f"poses must have the shape [frames, joints, 2 or 3] with {', '.join(map(str, SKELETONS))} joints, "
+        f"not {list(shape)}" + (". That looks like an image: run a pose estimator on it first" if image else "")
+    )
