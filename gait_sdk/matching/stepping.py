@@ -1,0 +1,59 @@
+"""Find the frames in which someone takes steps, from any side and on a treadmill too.
+
+However a standing person sways, the feet stay where they are. So the signal is the vector from one ankle to the
+other. Points are complex numbers, x + iy.
+"""
+
+import numpy as np
+
+RATE = 15.0  # frames a second at which tracks are judged
+STRIDE = 17  # frames, at that rate
+MIN_SWING = 0.025  # of the height from ankles to shoulders
+MIN_SWING_TO_JITTER = 1.0
+MIN_SWING_TO_TRUNK = 2.0
+
+
+def track_joints(keypoints: np.ndarray, fps: float, sure: float) -> tuple[np.ndarray, np.ndarray]:
+    """[T,17,3] → positions [T',17] at RATE with gaps bridged, and whether each joint was seen."""
+    frames = np.arange(len(keypoints))
+    picked = (np.arange(max(3, round(len(frames) / fps * RATE))) * fps / RATE).round().astype(int).clip(0, frames[-1])
+    points, seen = keypoints[picked, :, 0] + 1j * keypoints[picked, :, 1], keypoints[picked, :, 2] > sure
+    for joint in np.flatnonzero(~seen.all(0) & seen.any(0)):
+        known = seen[:, joint]
+        points[:, joint] = np.interp(picked, picked[known], points[known, joint])
+    return points, seen
+
+
+def stepping(joints: np.ndarray) -> np.ndarray:
+    """[T,17] → bool [T]: around this frame the feet swing, by more than the estimator's noise explains."""
+    left, right = joints[:, [15, 11, 5]], joints[:, [16, 12, 6]]  # ankles, hips, shoulders
+    middle, apart = (left + right) / 2, left - right
+    height = moving_mean(np.abs(np.diff(middle)).sum(1, keepdims=True), STRIDE) + 1e-6
+    # With its angle doubled, a vector is the same when the estimator swaps left and right.
+    apart = apart**2 / (np.abs(apart) + 1e-6) / height
+    smooth = moving_mean(_without_spikes(apart), 3)
+    swing = _typical(smooth - moving_mean(smooth, STRIDE))
+    jitter = _typical(apart - moving_mean(apart, 3))
+    # Hips and shoulders keep their width, so they show the noise that is too slow to count as jitter.
+    feet, trunk = swing[:, 0], swing[:, 1:].min(1)
+    return (feet > MIN_SWING) & (feet > MIN_SWING_TO_JITTER * jitter[:, 0]) & (feet > MIN_SWING_TO_TRUNK * trunk)
+
+
+def moving_mean(values: np.ndarray, width: int) -> np.ndarray:
+    """[T,C] → [T,C]. At the ends the window keeps its width and stops moving."""
+    width = min(width, len(values))
+    sums = np.concatenate([np.zeros_like(values[:1], float), values]).cumsum(0)
+    first = (np.arange(len(values)) - width // 2).clip(0, len(values) - width)
+    return (sums[first + width] - sums[first]) / width
+
+
+def _typical(values: np.ndarray) -> np.ndarray:
+    """The usual size of the values around each frame. The root keeps a few wild frames from setting it."""
+    return moving_mean(np.sqrt(np.abs(values)), STRIDE) ** 2
+
+
+def _without_spikes(points: np.ndarray) -> np.ndarray:
+    """The median of three frames."""
+    values = np.ascontiguousarray(points, complex).view(float)
+    before, after = np.concatenate([values[1:2], values[:-1]]), np.concatenate([values[1:], values[-2:-1]])
+    return np.clip(values, np.minimum(before, after), np.maximum(before, after)).view(complex)
