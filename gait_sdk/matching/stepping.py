@@ -10,7 +10,7 @@ RATE = 15.0  # frames a second at which tracks are judged
 STRIDE = 17  # frames, at that rate
 MIN_SWING = 0.025  # of the height from ankles to shoulders
 MIN_SWING_TO_JITTER = 1.0
-MIN_SWING_TO_TRUNK = 2.0
+MIN_SWING_TO_TRUNK = 1.8
 
 
 def track_joints(keypoints: np.ndarray, fps: float, sure: float) -> tuple[np.ndarray, np.ndarray]:
