@@ -1,0 +1,76 @@
+"""Finding TensorRT, and hearing what it has to say: most of its failures are only logged."""
+
+import logging
+from collections import deque
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from gait_sdk.engines.tensorrt.cuda import OUT_OF_MEMORY
+from gait_sdk.errors import GaitError
+
+STANDARD, RTX = "tensorrt", "tensorrt_rtx"
+OLDEST = (10, 1)  # the first with `set_device_memory`
+INSTALL = "install this package with its `tensorrt` extra, or `tensorrt-rtx` for GeForce and RTX cards"
+
+log = logging.getLogger(__name__)
+
+
+class Library:
+    """One TensorRT module, as `trt`, with the logger that has to outlive everything made with it."""
+
+    def __init__(self, trt: Any, is_rtx: bool) -> None:
+        self.trt, self.is_rtx = trt, is_rtx
+        self.title = f"{'TensorRT-RTX' if is_rtx else 'TensorRT'} {trt.__version__}"
+        self._errors: deque[str] = deque(maxlen=4)
+        errors = self._errors
+
+        class Logger(trt.ILogger):
+            def __init__(self) -> None:
+                trt.ILogger.__init__(self)
+
+            def log(self, severity: Any, message: str) -> None:
+                log.debug("%s", message)
+                if int(severity) <= int(trt.ILogger.Severity.ERROR):
+                    errors.append(message.strip())
+
+        self.logger = Logger()
+
+    def take_errors(self) -> list[str]:
+        """The errors logged since the last call."""
+        errors = list(self._errors)
+        self._errors.clear()
+        return errors
+
+    def failure(self, what: str, advice: str = "") -> GaitError:
+        """The error for a call that has just returned None or False."""
+        errors = self.take_errors()
+        if any("outofmemory" in error.lower().replace(" ", "") for error in errors):
+            advice = OUT_OF_MEMORY
+        summary = f"{self.title} could not {what}" + (f": {advice}" if advice else "")
+        return GaitError("\n  ".join([summary, *errors]))
+
+
+def installed() -> list[str]:
+    """The TensorRT modules that are present, the preferred one first."""
+    return [name for name in (STANDARD, RTX) if find_spec(name)]
+
+
+def preferred_library() -> Library:
+    names = installed()
+    if not names:
+        raise GaitError(f"TensorRT is not installed: {INSTALL}; or use the ONNX model")
+    return load_library(names[0])
+
+
+@cache
+def load_library(name: str) -> Library:
+    try:
+        trt = import_module(name)
+        version = tuple(int(part) for part in trt.__version__.split(".")[:2])
+    except (ImportError, OSError, AttributeError) as error:
+        raise GaitError(f"{name} is installed but does not load ({error}): uninstall it, then {INSTALL}") from error
+    if name == STANDARD and version < OLDEST:
+        raise GaitError(f"TensorRT {trt.__version__} is too old: install {OLDEST[0]}.{OLDEST[1]} or later")
+    return Library(trt, is_rtx=name == RTX)

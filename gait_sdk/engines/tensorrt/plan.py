@@ -1,0 +1,87 @@
+"""A plan file loaded onto a GPU, and what it says about itself."""
+
+import weakref
+from pathlib import Path
+from typing import Any
+
+from gait_sdk.engines.tensorrt.library import Library
+from gait_sdk.errors import GaitError
+from gait_sdk.model.info import ModelInfo
+
+MAX_BYTES = 2 << 30
+REBUILD = "Build it again on this machine: gait-export embedder.onnx --out DIR --format tensorrt"
+
+
+def read_plan(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        if size > MAX_BYTES:
+            raise GaitError(f"{path} is over {MAX_BYTES >> 30} GB, too large for a gait model")
+        return path.read_bytes()
+    except OSError as error:
+        raise GaitError(f"cannot read {path}: {error.strerror}") from error
+
+
+class Plan:
+    """A deserialised engine. Make it, use it and close it with its GPU current."""
+
+    def __init__(self, library: Library, serialized: bytes, path: Path) -> None:
+        self.library, trt = library, library.trt
+        self._contexts: list[Any] = []
+        self._runtime: Any = None
+        self._engine: Any = None
+        library.take_errors()
+        try:
+            self._runtime = trt.Runtime(library.logger)
+        except (TypeError, RuntimeError) as error:  # the bindings report a null runtime as a TypeError
+            raise library.failure("start", "the NVIDIA driver may be too old for it. Run `gait doctor`") from error
+        self._engine = self._runtime.deserialize_cuda_engine(serialized)
+        if self._engine is None:
+            cause = "it is damaged, or was built for another GPU, TensorRT version or platform"
+            raise library.failure(f"load {path}", f"{cause}. {REBUILD}")
+        try:
+            self._describe()
+        except GaitError as error:
+            self.close()
+            raise GaitError(f"{path}: {error}. {REBUILD}") from None
+
+    def _describe(self) -> None:
+        self.info = ModelInfo.from_json(self._engine.name)
+        trt = self.library.trt
+        names = [self._engine.get_tensor_name(index) for index in range(self._engine.num_io_tensors)]
+        inputs = [name for name in names if self._engine.get_tensor_mode(name) == trt.TensorIOMode.INPUT]
+        outputs = [name for name in names if name not in inputs]
+        if (len(inputs), len(outputs)) != (1, 1) or any(self._engine.get_tensor_dtype(n) != trt.float32 for n in names):
+            raise GaitError("a gait plan has one float32 input and one float32 output, and this one does not")
+        self.input, self.output = inputs[0], outputs[0]
+        self.clip_shape = tuple(self._engine.get_tensor_shape(self.input))[1:]
+        self.result_shape = tuple(self._engine.get_tensor_shape(self.output))[1:]
+        smallest, _, largest = self._engine.get_tensor_profile_shape(self.input, 0)
+        if self.clip_shape != (self.info.preparation.window, 17, 3) or min(self.result_shape) < 1 or smallest[0] != 1:
+            raise GaitError("its shapes do not match its metadata")
+        self.max_batch: int = largest[0]
+        self.scratch_bytes: int = self._engine.device_memory_size_v2
+
+    def new_context(self, graphs: bool) -> Any:
+        """An execution context without scratch memory of its own. `graphs` lets TensorRT-RTX capture CUDA graphs.
+
+        The result is a weak proxy, so that `close` destroys the context even while a traceback holds it.
+        """
+        trt = self.library.trt
+        options = trt.ExecutionContextAllocationStrategy.USER_MANAGED
+        if graphs:
+            strategy, options = options, self._engine.create_runtime_config()
+            options.set_execution_context_allocation_strategy(strategy)
+            options.cuda_graph_strategy = trt.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE
+        context = self._engine.create_execution_context(options)
+        if context is None:
+            raise self.library.failure("create an execution context", REBUILD)
+        self._contexts += [options, context]
+        return weakref.proxy(context)
+
+    def close(self) -> None:
+        """TensorRT's objects have no close method: they go with their last reference, and must go in this order."""
+        while self._contexts:
+            self._contexts.pop()
+        self._engine = None
+        self._runtime = None
