@@ -59,3 +59,10 @@ def walk():
         return _simulated_walk(person, view, take, seconds, fps).copy()
 
     return make
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GAIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -11,6 +11,8 @@ PELVIS, SHOULDERS, EARS, SPINE, NECK, GAZE = range(6)
 UPPER_ARMS, FOREARMS, THIGHS, SHINS = slice(6, 8), slice(8, 10), slice(10, 12), slice(12, 14)
 ARMS, LEGS = slice(6, 10), slice(10, 14)
 BONES = 14
+LEFT_LIMBS = slice(6, 14, 2)
+TWIN = (0, 1, 2, 3, 4, 5, 6, 6, 8, 8, 10, 10, 12, 12)  # the left-hand bone of each pair
 
 # A typical adult as pose estimators draw one. Torso, thigh and shin add up to 1.25 m.
 TYPICAL_LENGTHS = (0.105, 0.175, 0.08, 0.515, 0.2, 0.1, 0.28, 0.28, 0.245, 0.245, 0.362, 0.362, 0.375, 0.375)

@@ -18,16 +18,16 @@ KNEE_BEND = (5, 17, 17, 11, 8, 14, 37, 57, 50, 19)
 # Trait: (mean, spread between people, change per unit of build, change per unit of vigour). Angles are in degrees.
 TRAITS = {
     "steps_per_second": (1.84, 0.11, -0.01, 0.02),
-    "thigh_swing": (1.0, 0.08, -0.01, 0.06),
-    "thigh_offset": (0, 2.2, 0, 0),
-    "knee_swing": (1.0, 0.07, -0.01, 0.03),
-    "knee_offset": (0, 2.8, 0, 0),
+    "thigh_swing": (1.08, 0.08, -0.01, 0.06),
+    "thigh_offset": (-1.5, 2.2, 0, 0),
+    "knee_swing": (0.97, 0.07, -0.01, 0.03),
+    "knee_offset": (-3, 2.8, 0, 0),
     "thigh_out": (-1.5, 1.2, 0.3, 0),
     "shin_out": (-1.0, 1.6, 0.3, 0),
     "swing_leg_out": (1.5, 1.6, 0, 0),
     "arm_swing_log": (2.45, 0.36, 0, 0.2),
     "arm_imbalance": (0, 0.22, 0, 0),
-    "arm_offset": (-3, 3.5, 0, 0),
+    "arm_offset": (0, 3.5, 0, 0),
     "arm_lag": (0, 12, 0, 0),
     "arm_out": (11, 2.3, 1.8, 0),
     "elbow_offset": (15, 5.5, 0, 0),
@@ -49,7 +49,6 @@ TRAITS = {
 # Per bone of `body`: relative spread of its length between people, and its change per unit of build.
 _LENGTH_SPREAD = (0.045, 0.035, 0.04, 0.03, 0.055, 0.06, 0.035, 0.035, 0.035, 0.035, 0.025, 0.025, 0.025, 0.025)
 _LENGTH_BUILD = (0.055, 0.055, 0.02, 0.025, 0, 0.01, 0.012, 0.012, 0.008, 0.008, -0.015, -0.015, -0.012, -0.012)
-_TWIN = (0, 1, 2, 3, 4, 5, 6, 6, 8, 8, 10, 10, 12, 12)
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Walkers:
         build, vigour = personal(1, drift=0), personal(1)
         mean, spread, by_build, by_vigour = table(list(TRAITS.values())).T
         traits = mean + spread * personal(len(TRAITS)) + by_build * build + by_vigour * vigour
-        own = personal(body.BONES, drift=0)[:, _TWIN]
+        own = personal(body.BONES, drift=0)[:, body.TWIN]
         stature = 0.05 * personal(1, drift=0)
         lengths = (
             table(body.TYPICAL_LENGTHS) * (table(_LENGTH_SPREAD) * own + table(_LENGTH_BUILD) * build + stature).exp()

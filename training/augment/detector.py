@@ -1,0 +1,71 @@
+"""What a pose estimator does to a walk: its own idea of each joint, jitter, swapped sides and hidden limbs."""
+
+import torch
+from torch import Tensor
+
+from training.augment.recipe import Recipe
+from training.dice import Dice
+
+OTHER_SIDE = (0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15)
+_LEFT_TWIN = (0, 1, 1, 3, 3, 5, 5, 7, 7, 9, 9, 11, 11, 13, 13, 15, 15)
+_LIMB = (0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 2, 2, 2, 2)  # trunk and head, arms, legs
+_UNSURE = (0.6, 0.6, 0.6, 0.6, 0.6, 0.8, 0.8, 1.1, 1.1, 1.3, 1.3, 1, 1, 1.1, 1.1, 1.3, 1.3)
+
+
+def joint_bias(view: Tensor, recipe: Recipe, dice: Dice) -> Tensor:
+    """Offsets [N, 1, 17, 3] in metres on the body, for clips filmed from `view` [N] degrees by one estimator."""
+
+    def mirrored(count: int) -> Tensor:
+        offsets = dice.normal(count, 17, 3)[:, _LEFT_TWIN]
+        offsets[:, 1::2, 2] *= -1
+        return offsets
+
+    angle = view.deg2rad()
+    by_view = (torch.stack([angle.cos(), (2 * angle).cos()], 1) @ mirrored(2).flatten(1)).view(-1, 17, 3)
+    per_clip = 0.85 * mirrored(len(view)) + 0.5 * dice.normal(len(view), 17, 3)
+    bias = recipe.convention * mirrored(1) + recipe.view_bias * by_view + recipe.clothes * per_clip
+    return (bias * bias.new_tensor(_UNSURE)[:, None])[:, None]
+
+
+def jitter(pixels: Tensor, amount: Tensor, dice: Dice) -> Tensor:
+    """Noise of about `amount` [N] pixels on [N, T, 17, 2]: part of it fast, part lingering, with outliers."""
+    count, frames = pixels.shape[:2]
+    knots = frames // 6 + 2
+    blend = (1 - (torch.linspace(0, knots - 1, frames)[:, None] - torch.arange(knots)).abs()).clamp(min=0).to(pixels)
+    slow = dice.normal(count, knots, 34)
+    slow = blend @ (slow * (0.6 + 0.15 * slow * slow))
+    noise = (slow + dice.uniform(0.2, 1, count, 1, 1) * dice.normal(count, frames, 34)).view_as(pixels)
+    return torch.addcmul(pixels, noise, amount[:, None, None, None] * pixels.new_tensor(_UNSURE)[:, None].expand(17, 2))
+
+
+def swap_sides(pixels: Tensor, share: float, dice: Dice) -> Tensor:
+    """Runs of frames in which the arms, the legs or the whole body have left and right exchanged."""
+    count, frames = pixels.shape[:2]
+    rate = dice.chance(share, count, 1, 1) * dice.uniform(0, 0.25, count, 1, 3).square()
+    state = dice.chance(rate, count, frames, 3).cumsum(1) % 2 == 1
+    state[..., 1:] ^= state[..., :1]
+    return torch.where(state[..., _LIMB, None], pixels[:, :, OTHER_SIDE], pixels)
+
+
+def hide_far_arm(pixels: Tensor, view: Tensor, share: float, dice: Dice) -> Tensor:
+    """Seen from the side, the far elbow and wrist slide towards the near ones, always or while behind the body."""
+    count, frames = pixels.shape[:2]
+    side = view.deg2rad().sin()
+    affected = dice.chance(share, count) & (side.abs() > 0.85)
+    wave = (
+        torch.arange(frames, device=dice.device) * dice.uniform(0.05, 0.4, count, 1) + 6 * dice.normal(count, 1)
+    ).sin()
+    pull = affected[:, None] * (dice.uniform(0, 1.2, count, 1) + 0.6 * wave).clamp(0, 1)
+    far = torch.stack([side < 0, side > 0] * 2, 1)  # from 0° to 180° the camera sees the left side
+    arms = torch.lerp(pixels[:, :, 7:11], pixels[:, :, OTHER_SIDE[7:11]], (pull[..., None] * far[:, None])[..., None])
+    return torch.cat([pixels[:, :, :7], arms, pixels[:, :, 11:]], 2)
+
+
+def cut_short(pixels: Tensor, share: float, dice: Dice) -> Tensor:
+    """[N, T, 17, 2] → clips [N, T, 17, 3], some of which end early and are padded as the runtime pads them."""
+    count, frames = pixels.shape[:2]
+    kept = (frames * dice.uniform(0.06, 1, count, 1).sqrt()).long().clamp(min=1)
+    kept = torch.where(dice.chance(share, count, 1), kept, frames)
+    frame = torch.arange(frames, device=dice.device)
+    held = pixels[torch.arange(count, device=dice.device)[:, None], torch.minimum(frame, kept - 1)]
+    return torch.cat([held, (frame < kept)[..., None, None].expand(-1, -1, 17, 1).to(pixels)], -1)

@@ -1,0 +1,23 @@
+"""The shape of a network, as a checkpoint stores it."""
+
+from dataclasses import dataclass, field
+
+from gait_sdk.model.preparation import Preparation
+
+CASIA_VIEWS = tuple(float(angle) for angle in range(0, 181, 18))
+HYPERGRAPHS = ("joint", "part", "body")
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    preset: str = "default"
+    preparation: Preparation = field(default_factory=Preparation)
+    views: tuple[float, ...] = CASIA_VIEWS  # none: no generator and no generative branch
+    levels: tuple[str, ...] = HYPERGRAPHS  # none: plain graph convolution
+    lu: bool = True  # false: Q is predicted directly
+    frame_stride: int = 2  # this many frames are averaged into one before the first layer
+    source_size: int = 160  # of the embedding's 256 values
+    source_share: float = 0.7  # of the cosine between two embeddings
+
+
+PRESETS = {"default": ModelConfig()}

@@ -1,0 +1,59 @@
+"""The complete-view model: a source branch, and a generative branch that reads LUGAN's views."""
+
+import torch
+from torch import Tensor, nn
+
+from gait_sdk.errors import GaitError
+from training.models import compact
+from training.models.config import ModelConfig
+from training.models.lugan import project
+from training.models.normalise import Normalise
+
+EMBEDDING_SIZE = 256
+FAMILIES = {"default": compact}
+
+
+class GaitModel(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        family = FAMILIES[config.preset]
+        self.normalise = Normalise(config.preparation, config.frame_stride)
+        self.normalise_every_frame = Normalise(config.preparation, 1)
+        source_size = config.source_size if config.views else EMBEDDING_SIZE
+        self.source = family.SourceBranch(config, source_size)
+        self.generator = family.Generator(config) if config.views else None
+        self.generative = family.GenerativeBranch(config, EMBEDDING_SIZE - source_size) if config.views else None
+
+    def branches(self, poses: Tensor, source_view: Tensor | None = None) -> list[Tensor]:
+        """[N, window, 17, 3] → each branch's features, of unit length. No gradient reaches the generator.
+
+        With `source_view` [N], an index into the views, a clip stands in for the generated one of its own view.
+        """
+        pose, weight, *_ = self.normalise(poses)
+        features = [self.source(pose, weight)]
+        if self.generator is not None and self.generative is not None:
+            with torch.no_grad():
+                transforms = self.generator(pose, weight)
+            if source_view is not None:
+                own = source_view[:, None] == torch.arange(len(self.config.views), device=poses.device)
+                transforms = torch.where(own[..., None, None], torch.eye(3, device=poses.device), transforms)
+            step = self.generative.frame_step
+            features.append(self.generative(project(transforms, pose[..., ::step]), weight[..., ::step]))
+        return [nn.functional.normalize(feature.float(), eps=1e-6) for feature in features]
+
+    def forward(self, poses: Tensor, source_view: Tensor | None = None) -> Tensor:
+        """[N, window, 17, 3] → [N, 256], of unit length."""
+        source, *generative = self.branches(poses, source_view)
+        if not generative:
+            return source
+        share = self.config.source_share
+        return torch.cat([share**0.5 * source, (1 - share) ** 0.5 * generative[0]], 1)
+
+    def generate(self, poses: Tensor) -> Tensor:
+        """[N, window, 17, 3] → [N, V, window, 17, 2], in pixels."""
+        if self.generator is None:
+            raise GaitError("this model was trained without generated views")
+        pose, weight, *_ = self.normalise(poses)
+        every = self.normalise_every_frame(poses)
+        return every.to_pixels(project(self.generator(pose, weight), every.pose))
