@@ -1,0 +1,114 @@
+"""`gait embed`: an embedding for every track in many pose files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.shell import Failure, printable
+from gait_sdk.errors import GaitError
+
+if TYPE_CHECKING:
+    from gait_sdk.sdk import GaitSDK
+
+
+@click.command("embed")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="FILE",
+    help="A .npz or .jsonl file to write.  [default: JSON lines on standard output]",
+)
+@pose_options
+@model_options
+def command(
+    paths: tuple[Path, ...],
+    out: Path | None,
+    fps: float | None,
+    image_size: tuple[int, int] | None,
+    model: str | None,
+    device: str | None,
+) -> None:
+    """Embed every track in pose files, or in folders of them.
+
+    A file that fails does not stop the others: the failures are listed at the end, and the exit code is 2.
+    """
+    from gait_sdk.readers.embeddings import WRITERS, json_line, write_embeddings
+    from gait_sdk.sdk import GaitSDK
+
+    files, failures = _expand(paths)
+    if out and (out.suffix.lower() not in WRITERS or not out.parent.is_dir()):
+        raise GaitError(f"cannot write {out}: --out needs a .npz or .jsonl name, in a folder that exists")
+    if out and out.exists() and any(file.exists() and file.samefile(out) for file in files):
+        raise GaitError(f"cannot write {out}: it is one of the inputs")
+    kept: list[dict[str, Any]] = []
+    embedded = skipped = done = 0
+    with GaitSDK(model, device=device) as sdk:
+        for file in _with_progress(files, prints=out is None):
+            try:
+                records, left_out = _embed_file(sdk, file, fps, image_size)
+            except GaitError as error:
+                failures.append(str(error))
+                continue
+            embedded, skipped, done = embedded + len(records), skipped + left_out, done + 1
+            if out:
+                kept += records
+            else:
+                click.echo("\n".join(map(json_line, records)))
+    if out and kept:
+        write_embeddings(out, kept)
+    summary = f"Embedded {embedded:,} tracks from {done:,} files" + (f" into {printable(out)}" if kept else "")
+    click.echo(summary + (f"; {skipped:,} more tracks were too short or too incomplete" if skipped else ""), err=True)
+    if failures:
+        raise Failure(
+            "\n  ".join([f"{len(failures):,} of {done + len(failures):,} failed:", *map(printable, failures)])
+        )
+
+
+def _expand(paths: tuple[Path, ...]) -> tuple[list[Path], list[str]]:
+    """The recordings at or under `paths`, and what went wrong in looking for them."""
+    from gait_sdk.readers.formats import naming
+    from gait_sdk.readers.people import find_pose_files
+
+    files, failures = [], []
+    for path in paths:
+        try:
+            with naming(path):
+                files += find_pose_files(path) or [path]  # reading an empty folder gives the message
+        except GaitError as error:
+            failures.append(str(error))
+    return list(dict.fromkeys(files)), failures
+
+
+def _with_progress(files: list[Path], prints: bool) -> Iterator[Path]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    # Where the embeddings themselves scroll past, a bar would only be torn by them.
+    hidden = not console.is_terminal or (prints and click.get_text_stream("stdout").isatty())
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, disable=hidden, redirect_stdout=False) as progress:
+        yield from progress.track(files, description="Embedding")
+
+
+def _embed_file(
+    sdk: "GaitSDK", file: Path, fps: float | None, image_size: tuple[int, int] | None
+) -> tuple[list[dict[str, Any]], int]:
+    """A record for each track that embeds, and the number that do not. Fails if none does."""
+    from gait_sdk.readers import read_poses
+    from gait_sdk.readers.embeddings import make_record
+
+    records, errors = [], []
+    for track in read_poses(file, fps, image_size):
+        try:
+            records.append(make_record(track, sdk.embed(track), sdk.fingerprint))
+        except GaitError as error:
+            errors.append(str(error))
+    if not records:
+        raise GaitError(f"{file}: {errors[0] if errors else 'holds no tracks'}")
+    return records, len(errors)
