@@ -13,7 +13,7 @@ from gait_sdk.errors import GaitError
 from gait_sdk.inference.embedding import WalkError, are_clips, embed_walks, normalise
 from gait_sdk.inference.views import generate_views
 from gait_sdk.model.info import BUNDLED, ModelInfo
-from gait_sdk.poses.arrays import as_batch, on_gpu
+from gait_sdk.poses.arrays import as_batch, is_plain, on_gpu
 from gait_sdk.poses.sequence import as_sequence
 from gait_sdk.poses.units import ImageSize, check_fps, check_image_size
 
@@ -80,9 +80,8 @@ class GaitSDK:
         batch = as_batch(poses)
         if batch is not None:
             return embed_walks(self._engine, batch, rate, image_size)
-        plain = type(poses) is np.ndarray and poses.dtype.kind in "fiu"
         try:
-            return embed_walks(self._engine, poses[None] if plain else [poses], rate, image_size)[0]
+            return embed_walks(self._engine, poses[None] if is_plain(poses) else [poses], rate, image_size)[0]
         except WalkError as error:
             raise GaitError(error.reason) from None
 

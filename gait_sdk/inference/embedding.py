@@ -9,15 +9,16 @@ from gait_sdk.engines import Engine
 from gait_sdk.errors import GaitError
 from gait_sdk.model.info import EMBEDDING_SIZE
 from gait_sdk.model.preparation import Preparation
-from gait_sdk.poses.sequence import as_sequence
+from gait_sdk.poses.arrays import as_float32, is_plain
+from gait_sdk.poses.sequence import PoseSequence, as_sequence
 from gait_sdk.poses.units import ImageSize
-from gait_sdk.prepare import Stretch, clean_stretches
+from gait_sdk.prepare.clean import Stretch, clean_together
 from gait_sdk.prepare.frames import flawless
 from gait_sdk.prepare.resampling import frame_step
 from gait_sdk.prepare.windows import copy_window, window_starts
 
 BLOCK = 1024  # windows held at once
-CHECK_BLOCK = 128  # clips checked at once, so that later passes find them in the cache
+REEL_FRAMES = 2048  # cleaned at once: enough to share NumPy's calls, few enough to stay in the cache
 
 
 class WalkError(GaitError):
@@ -38,11 +39,15 @@ def embed_walks(
     preparation = engine.info.preparation
     if not len(walks):
         return np.empty((0, EMBEDDING_SIZE), np.float32)
-    if isinstance(walks, np.ndarray) and are_clips(walks, fps, preparation):
-        embeddings = _embed_clips(engine, walks, fps, image_size)
-    else:
-        embeddings = _pool(engine, _clean(walks, range(len(walks)), fps, image_size, preparation), len(walks))
-    return normalise(embeddings)
+    fit = is_plain(walks) and are_clips(walks, fps, preparation)
+    blocks = []
+    for first in range(0, len(walks), BLOCK):
+        block = walks[first : first + BLOCK]
+        if fit and flawless(clips := as_float32(np.asarray(block)), preparation):
+            blocks.append(engine.run(clips))
+        else:
+            blocks.append(_pool(engine, _clean(block, first, fps, image_size, preparation), len(block)))
+    return normalise(np.concatenate(blocks) if len(blocks) > 1 else blocks[0])
 
 
 def are_clips(batch: Any, fps: float, preparation: Preparation) -> bool:
@@ -53,44 +58,40 @@ def are_clips(batch: Any, fps: float, preparation: Preparation) -> bool:
 def normalise(embeddings: np.ndarray) -> np.ndarray:
     """Make each row unit length, in place, or raise: no NaN reaches the caller."""
     lengths = np.sqrt(np.einsum("nd,nd->n", embeddings, embeddings))
-    if not 0 < lengths.min() <= lengths.max() < np.inf:
-        index = int(np.argmin((lengths > 0) & (lengths < np.inf)))
+    finite = (lengths > 0) & (lengths < np.inf)
+    if not finite[index := int(finite.argmin())]:
         raise WalkError(index, "the model gave no finite embedding: the keypoints are no body, or the model is damaged")
     embeddings /= lengths[:, None]
     return embeddings
 
 
-def _embed_clips(engine: Engine, clips: np.ndarray, fps: float, image_size: ImageSize | None) -> np.ndarray:
-    """A clean float32 batch reaches the engine as it is. In any other, only the clips that need it are cleaned."""
-    preparation = engine.info.preparation
-    blocks = range(0, len(clips), CHECK_BLOCK)
-    clean = np.concatenate([flawless(_float32(clips[start : start + CHECK_BLOCK]), preparation) for start in blocks])
-    if clean.all() and clips.dtype == np.float32 and clips.flags.c_contiguous:
-        return engine.run(clips)
-    embeddings = _pool(engine, _clean(clips, np.flatnonzero(~clean).tolist(), fps, image_size, preparation), len(clips))
-    rows = np.flatnonzero(clean)
-    for start in range(0, len(rows), BLOCK):
-        embeddings[rows[start : start + BLOCK]] = engine.run(_float32(clips[rows[start : start + BLOCK]]))
-    return embeddings
-
-
-def _float32(clips: np.ndarray) -> np.ndarray:
-    if clips.dtype == np.float32:
-        return np.ascontiguousarray(clips)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.ascontiguousarray(clips, np.float32)
-
-
 def _clean(
-    walks: Any, indices: Iterable[int], fps: float, image_size: ImageSize | None, preparation: Preparation
+    walks: Any, first: int, fps: float, image_size: ImageSize | None, preparation: Preparation
 ) -> Iterator[tuple[int, Stretch]]:
-    for index in indices:
+    """Each stretch, with its walk's place in `walks`. These start at `first` in the caller's batch."""
+    done = 0
+    for reel in _reels(walks, first, fps, image_size):
         try:
-            stretches = clean_stretches(as_sequence(walks[index], fps, image_size), preparation)
+            for stretches in clean_together(reel, preparation):
+                yield from ((done, stretch) for stretch in stretches)
+                done += 1
+        except GaitError as error:
+            raise WalkError(first + done, str(error)) from None
+
+
+def _reels(walks: Any, first: int, fps: float, image_size: ImageSize | None) -> Iterator[list[PoseSequence]]:
+    reel, frames = [], 0
+    for index, walk in enumerate(walks, first):
+        try:
+            reel.append(as_sequence(walk, fps, image_size))
         except GaitError as error:
             raise WalkError(index, str(error)) from None
-        for stretch in stretches:
-            yield index, stretch
+        frames += len(reel[-1])
+        if frames >= REEL_FRAMES:
+            yield reel
+            reel, frames = [], 0
+    if reel:
+        yield reel
 
 
 def _pool(engine: Engine, stretches: Iterable[tuple[int, Stretch]], count: int) -> np.ndarray:

@@ -12,15 +12,17 @@ _DLPACK_GPU = (2, 13)  # kDLCUDA and kDLCUDAManaged
 
 
 def on_gpu(value: Any) -> bool:
-    return hasattr(value, "__dlpack_device__") and not isinstance(value, np.ndarray) and _device(value) in _DLPACK_GPU
+    return hasattr(value, "__dlpack_device__") and not is_plain(value) and value.__dlpack_device__()[0] in _DLPACK_GPU
 
 
-def _device(tensor: Any) -> int:
-    return int(tensor.__dlpack_device__()[0])
+def is_plain(value: Any) -> bool:
+    return type(value) is np.ndarray and value.dtype.kind in "fiu"
 
 
 def as_numbers(value: Any) -> np.ndarray:
     """An array of real numbers, without a copy where `value` is one already. None and masked values become NaN."""
+    if is_plain(value):
+        return value
     if isinstance(value, str | bytes | PathLike):
         raise GaitError("poses must be numbers, not text or a path: read a file with read_poses()")
     try:
@@ -35,8 +37,18 @@ def as_numbers(value: Any) -> np.ndarray:
     return np.where(value.mask, np.nan, array) if hasattr(value, "mask") and np.ma.isMaskedArray(value) else array
 
 
+def as_float32(array: np.ndarray) -> np.ndarray:
+    """Contiguous, and copied only if it must be. Values too large for float32 become infinite."""
+    if array.dtype == np.float32:
+        return np.ascontiguousarray(array)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.ascontiguousarray(array, np.float32)
+
+
 def as_batch(poses: Any) -> Sequence[Any] | np.ndarray | None:
     """The walks in `poses`, or None if it is a single walk."""
+    if is_plain(poses):
+        return poses if poses.ndim == 4 else None
     if isinstance(poses, Iterator):
         return list(poses)
     if isinstance(poses, list | tuple) or (isinstance(poses, np.ndarray) and poses.dtype == object and poses.ndim):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from gait_sdk.poses.arrays import as_numbers
+from gait_sdk.poses.arrays import as_float32, as_numbers
 
 _PAIRS = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 COCO_JOINTS = ("nose", *(f"{side}_{joint}" for joint in _PAIRS for side in ("left", "right")))
@@ -35,11 +35,14 @@ def to_coco(keypoints: Any) -> np.ndarray:
     check_skeleton(array.shape)
     if array.shape[-2] != 17:
         array = array[..., SKELETONS[array.shape[-2]], :]
-    coco = np.ones((*array.shape[:-1], 3), np.float32)
-    with np.errstate(over="ignore", invalid="ignore"):
-        coco[..., : array.shape[-1]] = array
+    coco = as_float32(array)
+    if coco.shape[-1] == 2:
+        points, coco = coco, np.ones((*coco.shape[:-1], 3), np.float32)
+        coco[..., 0], coco[..., 1] = points[..., 0], points[..., 1]
+    elif np.may_share_memory(coco, array):
+        coco = coco.copy()
     if coco.size and not (coco.min() > 0 and coco.max() < MAX_VALUE):
-        coco[~present(coco)] = 0
+        coco.reshape(-1, 3)[np.flatnonzero(~present(coco))] = 0
     return coco
 
 

@@ -36,7 +36,7 @@ def _number(value: Any) -> float:
 
 def is_normalised(keypoints: np.ndarray) -> bool:
     """Whether `to_coco`'s output is in shares of the picture. Estimators guess some joints outside it."""
-    if not keypoints.size or keypoints[..., 0].max() > SURELY_PIXELS:
+    if not keypoints.size or keypoints.flat[0] > SURELY_PIXELS or np.abs(keypoints[..., :2]).max() > SURELY_PIXELS:
         return False
     points = keypoints[keypoints[..., 2] > 0][:, :2]
     return bool(len(points) and np.ptp(points, axis=0).any() and (np.abs(points - 0.5) <= 1).mean() >= 0.8)

@@ -1,5 +1,6 @@
 """Cleaning a walk: junk frames go, gaps are filled or cut out, and what is left takes the model's frame rate."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +11,15 @@ from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import ANKLES, HIPS, KNEES, SHOULDERS
 from gait_sdk.prepare.frames import collapsed_frames, flawless, showing, unsure_frames
 from gait_sdk.prepare.gaps import bridge_gaps, guess_joints
+from gait_sdk.prepare.reel import Reel
 from gait_sdk.prepare.resampling import frame_step, resample
 
 MIN_SECONDS = 0.5
 MIN_FRAMES = 3
 MAX_HOURS = 12
 MIN_FPS = 1.0
-MAX_GAP_SECONDS = 0.3  # about half a step: a straight line across more would cut out a swing of the leg
+
+_BODY = (SHOULDERS, HIPS, KNEES, ANKLES)
 
 
 @dataclass(frozen=True)
@@ -29,26 +32,29 @@ class Stretch:
 
 
 def clean_walk(sequence: PoseSequence, preparation: Preparation) -> np.ndarray:
-    """The walk's longest stretch, float32 [T', 17, 3]. It may share memory with `sequence`."""
+    """The walk's longest stretch, float32 [T', 17, 3]."""
     return max((stretch.poses for stretch in clean_stretches(sequence, preparation)), key=len)
 
 
 def clean_stretches(sequence: PoseSequence, preparation: Preparation) -> list[Stretch]:
     """Every usable stretch, in order. A long gap ends one, so no walking is invented and no window spans a jump."""
-    poses, fps = sequence.keypoints, sequence.fps
-    check_length(len(poses), fps)
-    step = frame_step(fps, preparation.fps)
-    if flawless(poses[None], preparation)[0]:
-        return [Stretch(0, len(poses), resample(poses, step))]
+    return next(clean_together([sequence], preparation))
 
-    poses = poses.copy()
-    known = bridge_gaps(poses, _trusted_joints(poses, preparation), max(1, int(MAX_GAP_SECONDS * fps)))
-    stretches = []
-    for start, stop in _usable_runs(known, fps):
-        if not known[start:stop].all():
-            guess_joints(poses[start:stop], known[start:stop])
-        stretches.append(Stretch(start, stop, resample(poses[start:stop], step)))
-    return stretches
+
+def clean_together(walks: Sequence[PoseSequence], preparation: Preparation) -> Iterator[list[Stretch]]:
+    """`clean_stretches` of each walk in turn, much quicker than one by one. An unusable walk raises in its turn."""
+    reel = Reel(walks)
+    if flawless(reel.poses[None], preparation):
+        known, whole = np.empty((0, 17), bool), [True] * len(walks)
+    else:
+        known = _fill(reel, preparation)
+        whole = np.logical_and.reduceat(showing(known, _BODY), reel.starts).tolist()
+    for walk, start, is_whole in zip(walks, reel.starts.tolist(), whole, strict=True):
+        check_length(len(walk), walk.fps)
+        frames = slice(start, start + len(walk))
+        runs = [(0, len(walk))] if is_whole else _usable_runs(walk, known[frames], preparation)
+        step = frame_step(walk.fps, preparation.fps)
+        yield [Stretch(first, stop, resample(reel.poses[frames][first:stop], step)) for first, stop in runs]
 
 
 def check_length(frames: int, fps: float) -> None:
@@ -67,30 +73,34 @@ def _fewest_frames(fps: float) -> int:
     return max(MIN_FRAMES, int(MIN_SECONDS * fps))
 
 
-def _trusted_joints(poses: np.ndarray, preparation: Preparation) -> np.ndarray:
-    seen = poses[..., 2] > preparation.min_confidence
-    if not seen.any():
-        raise GaitError("every joint is missing: the keypoints are all NaN, infinite, zeros or of confidence 0")
-    collapsed = collapsed_frames(poses, seen)
-    if collapsed.all():
-        raise GaitError("every joint lies on one point, so there is no body to measure")
-    seen[collapsed] = False
-    seen[unsure_frames(poses[..., 2], seen, preparation)] = False
-    return seen
+def _fill(reel: Reel, preparation: Preparation) -> np.ndarray:
+    """Fill every joint of `reel`. Returns those [F, 17] that were seen or interpolated, and so not guessed."""
+    seen = reel.poses[..., 2] > preparation.min_confidence
+    seen[collapsed_frames(reel.poses, seen)] = False
+    seen[unsure_frames(reel, seen, preparation)] = False
+    known = bridge_gaps(reel, seen)
+    if not known.all():
+        guess_joints(reel.poses, known)
+    return known
 
 
-def _usable_runs(known: np.ndarray, fps: float) -> list[tuple[int, int]]:
-    """The long enough runs of frames that show the whole body or, failing that, as far down as any does."""
-    for pairs in ((SHOULDERS, HIPS, KNEES, ANKLES), (SHOULDERS, HIPS, KNEES), (SHOULDERS, HIPS)):
-        shown = np.zeros(len(known) + 2, bool)
-        shown[1:-1] = showing(known, *pairs)
+def _usable_runs(walk: PoseSequence, known: np.ndarray, preparation: Preparation) -> list[tuple[int, int]]:
+    """The long enough runs of frames that show the whole body or, failing that, as far down as any run does."""
+    fewest, shown = _fewest_frames(walk.fps), np.zeros(len(known) + 2, bool)
+    for pairs in (_BODY, _BODY[:3], _BODY[:2]):
+        shown[1:-1] = showing(known, pairs)
         edges = np.flatnonzero(shown[1:] != shown[:-1]).tolist()
         runs = list(zip(edges[::2], edges[1::2], strict=True))
-        if usable := [(start, stop) for start, stop in runs if stop - start >= _fewest_frames(fps)]:
+        if usable := [(start, stop) for start, stop in runs if stop - start >= fewest]:
             return usable
-    if not runs:
-        raise GaitError("the shoulders or the hips are missing in every frame, so there is no body to measure")
-    raise GaitError(
-        f"too short: the body is clearly seen for at most {max(stop - start for start, stop in runs)} frames in a row "
-        f"at {fps:g} fps, where a walk needs {_fewest_frames(fps)} ({MIN_SECONDS:g} s)"
-    )
+    if runs:
+        raise GaitError(
+            f"too short: the body is clearly seen for at most {max(stop - start for start, stop in runs)} frames "
+            f"in a row at {walk.fps:g} fps, where a walk needs {fewest} ({MIN_SECONDS:g} s)"
+        )
+    seen = walk.keypoints[..., 2] > preparation.min_confidence
+    if not seen.any():
+        raise GaitError("every joint is missing: the keypoints are all NaN, infinite, zeros or of confidence 0")
+    if collapsed_frames(walk.keypoints, seen).all():
+        raise GaitError("every joint lies on one point, so there is no body to measure")
+    raise GaitError("the shoulders or the hips are missing in every frame, so there is no body to measure")

@@ -5,54 +5,71 @@ import numpy as np
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.skeletons import ANKLES, HIPS, KNEES, MAX_VALUE, SHOULDERS, present
 from gait_sdk.poses.units import SURELY_PIXELS
+from gait_sdk.prepare.reel import Reel
 
-MIN_TORSO = 1e-3  # pixels
+ONE_POINT = 1e-3  # pixels
 
 # The parts whose confidence is judged. Arms and face are left out, since the far ones are unsure in any side view.
-_PARTS = np.zeros((17, 2), np.float32)
-_PARTS[SHOULDERS, 0] = _PARTS[HIPS, 0] = _PARTS[KNEES, 1] = _PARTS[ANKLES, 1] = 1
+_PARTS = np.zeros((2, 17), np.float32)
+_PARTS[0, SHOULDERS] = _PARTS[0, HIPS] = _PARTS[1, KNEES] = _PARTS[1, ANKLES] = 1
 
-# One product with a flattened frame gives each part's summed confidence, and the torso's x and y.
+# One product with a flattened frame gives each part's summed confidence, the torso's height, and a position.
 _MEASURES = np.zeros((4, 17, 3), np.float32)
-_MEASURES[:2, :, 2] = _PARTS.T
-_MEASURES[2:, SHOULDERS, :2], _MEASURES[2:, HIPS, :2] = np.eye(2)[:, None] / 2, np.eye(2)[:, None] / -2
+_MEASURES[:2, :, 2] = _PARTS
+_MEASURES[2, SHOULDERS, 1], _MEASURES[2, HIPS, 1] = -0.25, 0.25
+_MEASURES[3, 15, :2] = 0.5
 _MEASURES = _MEASURES.reshape(4, 51)
 
+_CACHED_CLIPS = 128  # checked at once, so that every pass but the first reads from the cache
 
-def unsure_frames(confidence: np.ndarray, seen: np.ndarray, preparation: Preparation) -> np.ndarray:
-    """Frames [T] whose torso or legs are far less sure than at the walk's best. Estimators' scales differ."""
-    count = np.einsum("tj,jp->pt", seen.astype(np.float32), _PARTS)
-    mean = np.einsum("tj,jp->pt", confidence * seen, _PARTS) / np.maximum(count, 1)
-    return ((count > 0) & (mean < preparation.edge_confidence * mean.max(axis=1, keepdims=True))).any(axis=0)
+
+def unsure_frames(reel: Reel, seen: np.ndarray, preparation: Preparation) -> np.ndarray:
+    """Frames [F] whose torso or legs are far less sure than at their walk's best. Estimators' scales differ."""
+    count = _PARTS @ seen.astype(np.float32).T
+    mean = _PARTS @ (reel.poses[..., 2] * seen).T / np.maximum(count, 1)
+    unsure = (count > 0) & (mean < preparation.edge_confidence * reel.best(mean))
+    return unsure[0] | unsure[1]
 
 
 def collapsed_frames(poses: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """Frames [T] in which every joint that was seen lies on one point."""
-    first = poses[np.arange(len(poses)), seen.argmax(axis=1)]
-    away = (np.abs(poses[..., 0] - first[:, :1]) > MIN_TORSO) | (np.abs(poses[..., 1] - first[:, 1:2]) > MIN_TORSO)
-    return ~(away & seen).any(axis=1)
+    """Frames [F] in which no two of the joints that were seen lie apart."""
+    # A shoulder and a hip at different heights settle it for nearly every frame.
+    collapsed = ~(seen[:, 5] & seen[:, 11] & (np.abs(poses[:, 5, 1] - poses[:, 11, 1]) > ONE_POINT))
+    points, seen = poses[collapsed, :, :2], seen[collapsed]
+    away = np.abs(points - points[np.arange(len(points)), seen.argmax(axis=1), None]) > ONE_POINT
+    collapsed[collapsed] = ~((away[..., 0] | away[..., 1]) & seen).any(axis=1)
+    return collapsed
 
 
-def showing(known: np.ndarray, *pairs: slice) -> np.ndarray:
-    """Frames [T] in which at least one joint of each pair is known."""
+def showing(known: np.ndarray, pairs: tuple[slice, ...]) -> np.ndarray:
+    """Frames [F] in which at least one joint of each pair is known."""
     return np.logical_and.reduce([known[:, pair.start] | known[:, pair.start + 1] for pair in pairs])
 
 
-def flawless(walks: np.ndarray, preparation: Preparation) -> np.ndarray:
-    """Which of float32 [N, T, 17, 3] surely need no cleaning: in pixels, every joint there, every frame sure.
+def flawless(walks: np.ndarray, preparation: Preparation) -> bool:
+    """Whether all of float32 [N, T, 17, 3] surely need no cleaning: in pixels, every joint there, every frame sure.
 
-    This is all the host does for a clean batch, so it is a few passes over contiguous memory.
+    This is all that the host does for a clean batch, so it is a few passes over contiguous memory.
     """
-    values = walks.reshape(len(walks), -1)
-    with np.errstate(invalid="ignore", over="ignore"):
-        good = (values.max(axis=1) < MAX_VALUE) & (walks[:, -1, :, 0].max(axis=1) > SURELY_PIXELS)
-        doubtful = good & (values.min(axis=1) <= preparation.min_confidence)
-        if doubtful.any():  # most likely a missing joint, but it may be a negative coordinate
-            others = walks[doubtful]
-            good[doubtful] = (others[..., 2] > preparation.min_confidence).all(axis=(1, 2))
-            doubtful &= good
-            good[doubtful] = present(walks[doubtful]).all(axis=(1, 2))
-        measures = _MEASURES @ walks.reshape(len(walks), -1, 51).transpose(0, 2, 1)
-        sureness, torso = measures[:, :2], np.abs(measures[:, 2]) + np.abs(measures[:, 3])
-        good &= (sureness.min(axis=2) >= preparation.edge_confidence * sureness.max(axis=2)).all(axis=1)
-        return good & (torso.min(axis=1) > 4 * MIN_TORSO)
+    if len(walks) > _CACHED_CLIPS:
+        return all(flawless(walks[i : i + _CACHED_CLIPS], preparation) for i in range(0, len(walks), _CACHED_CLIPS))
+    if not _complete(walks, preparation.min_confidence):
+        return False
+    # One small product per walk: a single large one would wake the BLAS threads, which then spin beside the engine.
+    measures = _MEASURES @ walks.reshape(len(walks), -1, 51).swapaxes(1, 2)
+    np.abs(measures, out=measures)
+    low, high = measures.min(axis=2).T, measures.max(axis=2).T
+    sure = (low[:2] > preparation.edge_confidence * high[:2]).all()
+    return bool(sure and low[2].min() > 2 * ONE_POINT and high[3].min() > SURELY_PIXELS)
+
+
+def _complete(walks: np.ndarray, min_confidence: float) -> bool:
+    low = walks.min()
+    if not -MAX_VALUE < low <= walks.max() < MAX_VALUE:
+        return False
+    if low > min_confidence:
+        return True
+    if walks.reshape(-1, 3)[:, 2].min() <= min_confidence:
+        return False
+    suspects = walks.reshape(-1, 3)[np.flatnonzero((walks == 0) | (walks == -1)) // 3]
+    return bool(present(suspects).all())
