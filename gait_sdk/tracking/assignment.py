@@ -1,6 +1,6 @@
 """Pairing tracks with detections, and knowing when the pairing is a guess."""
 
-from collections import defaultdict
+from collections import Counter
 
 Pair = tuple[int, int]  # track, detection
 
@@ -41,9 +41,7 @@ def assign(costs: dict[Pair, float]) -> tuple[list[Pair], set[int]]:
 
 def contested(pairs: list[Pair]) -> list[Pair]:
     """The pairs that share their track or their detection with another."""
-    tracks: dict[int, int] = defaultdict(int)
-    detections: dict[int, int] = defaultdict(int)
-    for track, detection in pairs:
-        tracks[track] += 1
-        detections[detection] += 1
+    if len(dict(pairs)) == len({detection for _, detection in pairs}) == len(pairs):
+        return []
+    tracks, detections = map(Counter, zip(*pairs, strict=True))
     return [pair for pair in pairs if tracks[pair[0]] > 1 or detections[pair[1]] > 1]

@@ -1,5 +1,6 @@
 """What the tracker measures on a pose: where the body is, how tall it is, and how unlike another pose."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ _WEIGHT = np.array([0.3, 0.2, 0.2, 0.2, 0.2, 1.0, 1.0, 0.1, 0.1, 0.05, 0.05, 1.0
 _MIRRORED = np.array([0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15])
 _JOINT_NOISE = 0.05  # body heights, for a joint of weight 1 and confidence 1
 _MAX_NOISE = 0.25
+_ALIKE = 0.025  # body heights between the joints of one person detected twice
 _TINY = 1e-9
 
 
@@ -62,3 +64,18 @@ def pose_distances(first: np.ndarray, second: np.ndarray, shifts: np.ndarray) ->
     nearer = np.where(weights > 0, np.minimum(straight, crossed), 0)
     total = weights.sum(1)
     return np.where(total > 0, (weights * nearer).sum(1) / (total + _TINY), np.inf)
+
+
+def look_alikes(bodies: Sequence[Body], poses: np.ndarray, order: list[int]) -> list[tuple[int, int]]:
+    """Pairs of detections with the same pose in the same place. `order` sorts them from left to right."""
+    pairs = [
+        (a, b)
+        for place, a in enumerate(order)
+        for b in order[place + 1 : place + 4]
+        if max(bodies[b].x - bodies[a].x, abs(bodies[b].y - bodies[a].y)) < 2 * _ALIKE * bodies[a].height
+    ]
+    if not pairs:
+        return []
+    first, second = np.array(pairs).T
+    distances = pose_distances(poses[first], poses[second], np.zeros((len(pairs), 2))).tolist()
+    return [pair for pair, apart in zip(pairs, distances, strict=True) if apart < _ALIKE * bodies[pair[0]].height]

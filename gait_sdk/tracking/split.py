@@ -7,6 +7,8 @@ import numpy as np
 
 from gait_sdk.errors import GaitError
 from gait_sdk.poses.sequence import PoseSequence
+from gait_sdk.poses.skeletons import to_coco
+from gait_sdk.poses.units import check_fps
 from gait_sdk.tracking.bodies import measure_bodies
 from gait_sdk.tracking.ids import Ids, clean_ids
 from gait_sdk.tracking.track import Track
@@ -23,9 +25,8 @@ def split_tracks(
     `frames` [N] gives the frame number of each of `keypoints` [N,17,3], in any order. `ids` [N] are the
     estimator's, and are ignored if they turn out not to follow people. A track's missing frames have confidence 0.
     """
-    frames, keypoints = np.asarray(frames), np.asarray(keypoints, np.float32)
-    if not 0 < fps < np.inf:
-        raise GaitError(f"fps must be a positive number, not {fps}")
+    frames, keypoints = np.asarray(frames), np.asarray(keypoints)
+    fps = check_fps(fps)
     if not len(frames) and not len(keypoints):
         return []
     if frames.ndim != 1 or frames.dtype.kind not in "iu" or keypoints.shape != (len(frames), 17, 3):
@@ -33,9 +34,7 @@ def split_tracks(
             f"tracking needs whole frame numbers [N] and keypoints [N,17,3], not {frames.dtype} "
             f"{list(frames.shape)} and {list(keypoints.shape)}"
         )
-    if not np.isfinite(keypoints).all():
-        keypoints = np.where(np.isfinite(keypoints).all(-1, keepdims=True), keypoints, np.float32(0))
-    frames = frames.astype(np.int64)
+    frames, keypoints = frames.astype(np.int64), to_coco(keypoints)
     tracks = None if ids is None else _follow(frames, keypoints, fps, clean_ids(ids, len(frames)))
     if tracks is None:
         tracks = _follow(frames, keypoints, fps, None) or []

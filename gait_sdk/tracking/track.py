@@ -15,7 +15,8 @@ _TRIAL_SECONDS = 0.4
 _MAX_DEVIATION = 0.2  # body heights off course during a trial
 _SURPRISE = 3.5  # standard deviations
 _KNOWN_COURSE_SECONDS = 0.4
-_HIDDEN_SECONDS = 0.05  # longer than this, and longer than the track's last step, is a gap
+_GAP_SECONDS = 0.05  # a step this much longer than the one before is a gap
+_ABSENCE_SECONDS = 0.3
 
 
 class _Trial(NamedTuple):
@@ -26,6 +27,8 @@ class _Trial(NamedTuple):
     body: Body
     vx: float
     vy: float
+    last_seen: float  # before the trial
+    last_pose: np.ndarray
 
 
 class Track(Generic[Item]):
@@ -42,20 +45,26 @@ class Track(Generic[Item]):
         self.pose = pose
         self.items = [item]
         self.hits = 1
+        self.index = 0  # of its latest detection, in that frame
         self.missed = False  # absent from a frame since it was last seen
         self.first_id: Hashable | None = None  # the estimator's
         self.last_id: Hashable | None = None
         self._step = 0.0
         self._trial: _Trial | None = None
 
+    @property
+    def returning(self) -> bool:
+        """On trial after an absence long enough for someone else to have taken the person's place."""
+        return self._trial is not None and self._trial.time - self._trial.last_seen > _ABSENCE_SECONDS
+
     def extend(self, time: float, body: Body, pose: np.ndarray, item: Item, error: float) -> None:
         motion = self.motion
         step = time - motion.time
         if self._trial and time - self._trial.time > _TRIAL_SECONDS:
             self._trial = None
-        doubtful = self.missed or error > _SURPRISE or step > self._step + _HIDDEN_SECONDS
+        doubtful = self.missed or error > _SURPRISE or step > self._step + _GAP_SECONDS
         if doubtful and not self._trial and motion.time - self.started >= _KNOWN_COURSE_SECONDS:
-            self._trial = _Trial(len(self.items), time, body, motion.vx, motion.vy)
+            self._trial = _Trial(len(self.items), time, body, motion.vx, motion.vy, motion.time, self.pose)
         motion.observe(time, body)
         self.items.append(item)
         self.pose, self.missed, self._step = pose, False, step
@@ -65,7 +74,7 @@ class Track(Generic[Item]):
         """Whether `body`, the latest detection, shows that the detections on trial are someone else's."""
         if not self._trial:
             return False
-        _, time, first, vx, vy = self._trial
+        _, time, first, vx, vy, *_ = self._trial
         elapsed = self.motion.time - time
         deviation = hypot(body.x - first.x - vx * elapsed, body.y - first.y - vy * elapsed) / self.motion.height
         return deviation > _MAX_DEVIATION + 2 * (first.noise + body.noise)
@@ -77,6 +86,8 @@ class Track(Generic[Item]):
         track.started, track.items = self._trial.time, self.items[self._trial.first_item :]
         track.hits = len(track.items)
         track.first_id = track.last_id = self.last_id
+        track.index = self.index
+        self.motion.time, self.pose = self._trial.last_seen, self._trial.last_pose
         del self.items[self._trial.first_item :]
         self._trial = None
         return track

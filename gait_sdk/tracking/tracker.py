@@ -9,9 +9,11 @@ import numpy as np
 
 from gait_sdk.errors import GaitError
 from gait_sdk.tracking.assignment import Pair, assign, contested
-from gait_sdk.tracking.bodies import Body, pose_distances
+from gait_sdk.tracking.bodies import Body, look_alikes, pose_distances
 from gait_sdk.tracking.ids import Ids, IdTrust
 from gait_sdk.tracking.track import Item, Track
+
+Fits = dict[Pair, tuple[float, float]]
 
 MAX_PEOPLE = 1000  # in one frame
 MAX_GAP_SECONDS = 1.5
@@ -19,13 +21,19 @@ MAX_GAP_WITH_ID_SECONDS = 5.0
 
 _FLICKER_SECONDS = 0.25  # how long a track is kept that was seen only once
 _NEW_HITS = 3
-_MAX_RIVALS = 8  # detections weighed for one track, which bounds the work in a dense crowd
-_DUPLICATE = 0.03  # body heights between the joints of one person detected twice
+# These two bound the work in a dense crowd.
+_NEIGHBOURS = 32  # detections looked at on each side of a track
+_MAX_RIVALS = 8  # and weighed for it
 
 # Costs, in −2 log likelihood.
 _NEW_COST = 4.0  # a track that has only just begun may be an estimator's slip
 _ID_COST = 4.0
 _POSE_COST = 10.0  # for each factor e in the distance between poses
+
+
+def check_crowd(people: int) -> None:
+    if people > MAX_PEOPLE:
+        raise GaitError(f"one frame holds {people:,} people, and the limit is {MAX_PEOPLE:,}")
 
 
 class Tracker(Generic[Item]):
@@ -43,14 +51,20 @@ class Tracker(Generic[Item]):
         self, time: float, bodies: Sequence[Body], poses: np.ndarray, items: Sequence[Item], ids: Ids | None = None
     ) -> list[Track[Item]]:
         """Take one frame, later than the last, and return the tracks that have ended. `poses` is [people,17,3]."""
-        if len(bodies) > MAX_PEOPLE:
-            raise GaitError(f"one frame holds {len(bodies):,} people, and the limit is {MAX_PEOPLE:,}")
+        check_crowd(len(bodies))
         ids = [None] * len(bodies) if ids is None else self.ids.unique(ids)
         ended = [track for track in self.tracks if time - track.motion.time > self._patience(track)]
         if ended:
             self._drop(ended)
-        fits = self._candidates(time, bodies, ids)
-        pairs, spare = self._pair_up(time, fits, bodies, poses, ids)
+        order = sorted((detection for detection, body in enumerate(bodies) if body.height), key=bodies.__getitem__)
+        fits = self._candidates(time, bodies, order, ids)
+        # Two people may look alike as they cross, so only those beyond the known ones can be doubles.
+        if len(order) > len({track for track, _ in fits}) and (doubles := self._doubles(bodies, poses, order, ids)):
+            order = [detection for detection in order if detection not in doubles]
+            fits = {pair: fit for pair, fit in fits.items() if pair[1] not in doubles}
+        pairs, unclear = self._pair_up(time, fits, poses, ids)
+        taken = unclear.union(detection for _, detection in pairs)
+        spare = sorted(detection for detection in order if detection not in taken)
 
         tracks, begun, replaced = self.tracks, [], []
         for index, detection in pairs:
@@ -60,12 +74,14 @@ class Tracker(Generic[Item]):
                 spare.append(detection)
                 continue
             track.extend(time, body, poses[detection], items[detection], fits[index, detection][1])
+            track.index = detection
             if track.failed_trial(body):
                 replaced.append(track)
                 begun.append(track.split_off(next(self._numbers), body))
         for detection in spare:
             track = Track(next(self._numbers), time, bodies[detection], poses[detection], items[detection])
             track.first_id = track.last_id = ids[detection]
+            track.index = detection
             begun.append(track)
         if len(pairs) < len(tracks):
             for track in tracks:
@@ -89,47 +105,44 @@ class Tracker(Generic[Item]):
         longest = MAX_GAP_WITH_ID_SECONDS if track.last_id is not None and self.ids.trusted else MAX_GAP_SECONDS
         return min(longest, _FLICKER_SECONDS + 3 * (track.motion.time - track.started)) if track.missed else longest
 
-    def _candidates(self, time: float, bodies: Sequence[Body], ids: Ids) -> dict[Pair, tuple[float, float]]:
+    def _candidates(self, time: float, bodies: Sequence[Body], order: list[int], ids: Ids) -> Fits:
         """`Motion.misfit` for each possible pair."""
-        order = sorted((body.x, detection) for detection, body in enumerate(bodies) if body.height)
+        xs = [bodies[detection].x for detection in order]
         fits = {}
         for index, track in enumerate(self.tracks):
             motion = track.motion
             x, reach = motion.expected_x(time), motion.reach()
             needs_id = time - motion.time > MAX_GAP_SECONDS
+            middle = bisect_left(xs, x)
+            first = max(bisect_left(xs, x - reach), middle - _NEIGHBOURS)
+            last = min(bisect_right(xs, x + reach), middle + _NEIGHBOURS)
             near = [
                 (fit, detection)
-                for _, detection in order[bisect_left(order, (x - reach,)) : bisect_right(order, (x + reach,))]
+                for detection in order[first:last]
                 if (fit := motion.misfit(time, bodies[detection])) and (not needs_id or ids[detection] == track.last_id)
             ]
             for fit, detection in sorted(near)[:_MAX_RIVALS] if len(near) > _MAX_RIVALS else near:
                 fits[index, detection] = fit
         return fits
 
-    def _pair_up(
-        self, time: float, fits: dict[Pair, tuple[float, float]], bodies: Sequence[Body], poses: np.ndarray, ids: Ids
-    ) -> tuple[list[Pair], list[int]]:
-        """The pairs to join, and the detections that begin new tracks."""
-        pairs, skipped = list(fits), set()
-        if len({track for track, _ in pairs}) < len(pairs) or len({detection for _, detection in pairs}) < len(pairs):
-            rivals = contested(pairs)
-            costs = self._costs(time, rivals, fits, bodies, poses, ids)
-            clear, skipped = assign(costs)
-            pairs = [pair for pair in pairs if pair not in costs] + clear
-        if len(pairs) == len(bodies):
-            return pairs, []
-        skipped.update(detection for _, detection in pairs)
-        return pairs, [detection for detection, body in enumerate(bodies) if body.height and detection not in skipped]
+    def _doubles(self, bodies: Sequence[Body], poses: np.ndarray, order: list[int], ids: Ids) -> set[int]:
+        """The less sure detection of each person who was detected twice."""
+        return {
+            max(pair, key=lambda detection: (bodies[detection].noise, detection))
+            for pair in look_alikes(bodies, poses, order)
+            if not self.ids.trusted or ids[pair[0]] is None or ids[pair[1]] is None
+        }
 
-    def _costs(
-        self,
-        time: float,
-        pairs: list[Pair],
-        fits: dict[Pair, tuple[float, float]],
-        bodies: Sequence[Body],
-        poses: np.ndarray,
-        ids: Ids,
-    ) -> dict[Pair, float]:
+    def _pair_up(self, time: float, fits: Fits, poses: np.ndarray, ids: Ids) -> tuple[list[Pair], set[int]]:
+        """The pairs to join, and the detections that are unclear."""
+        pairs = list(fits)
+        if not (rivals := contested(pairs)):
+            return pairs, set()
+        costs = self._costs(time, rivals, fits, poses, ids)
+        clear, unclear = assign(costs)
+        return [pair for pair in pairs if pair not in costs] + clear, unclear
+
+    def _costs(self, time: float, pairs: list[Pair], fits: Fits, poses: np.ndarray, ids: Ids) -> dict[Pair, float]:
         """Where place and size leave a choice, the limbs and the ids are heard too."""
         tracks = [self.tracks[index] for index, _ in pairs]
         detections = [detection for _, detection in pairs]
