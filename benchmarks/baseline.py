@@ -1,6 +1,6 @@
 """What our speed is compared with: a network of GaitGraph's shape and cost. Its weights are random."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import torch
@@ -19,7 +19,7 @@ class BaselineConfig:
     reduction: int = 8
     kernel: int = 9
     hops: int = 3
-    preparation: Preparation = Preparation()
+    preparation: Preparation = field(default_factory=Preparation)
     views: tuple[float, ...] = ()
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from gait_sdk.engines import Engine, open_engine
 from gait_sdk.errors import GaitError
-from gait_sdk.inference.embedding import WalkError, are_clips, embed_walks, normalise
+from gait_sdk.inference.embedding import WalkError, embed_on_gpu, embed_walks
 from gait_sdk.inference.views import generate_views
 from gait_sdk.model.info import BUNDLED, ModelInfo
-from gait_sdk.poses.arrays import as_batch, is_plain, on_gpu
+from gait_sdk.poses.arrays import as_batch, as_numbers, is_plain, on_gpu
 from gait_sdk.poses.sequence import as_sequence
 from gait_sdk.poses.units import ImageSize, check_fps, check_image_size
 
@@ -75,8 +75,10 @@ class GaitSDK:
         `image_size`, as (width, height).
         """
         rate = self._check_call(fps, image_size)
-        if on_gpu(poses) and self._runs_in_place(poses, rate):
-            return normalise(self._engine.run_device(poses))  # type: ignore[attr-defined]
+        if on_gpu(poses):
+            if (embeddings := embed_on_gpu(self._engine, poses, rate)) is not None:
+                return embeddings
+            poses = as_numbers(poses)
         batch = as_batch(poses)
         if batch is not None:
             return embed_walks(self._engine, batch, rate, image_size)
@@ -131,10 +133,6 @@ class GaitSDK:
         if image_size is not None:
             check_image_size(image_size)
         return DEFAULT_FPS if fps is None else check_fps(fps)
-
-    def _runs_in_place(self, tensor: Any, fps: float) -> bool:
-        ready = are_clips(tensor, fps, self.info.preparation) and str(tensor.dtype).endswith("float32")
-        return ready and tensor.shape[0] > 0 and hasattr(self._engine, "run_device")
 
     def _open_generator(self) -> Engine:
         if self._path is None or not self.views:

@@ -8,6 +8,7 @@ import click
 
 from gait_sdk.cli.options import model_options
 
+NAMES = ("Ana", "Ben", "Chen", "Dara", "Eli", "Femi", "Gus", "Hana")
 STRANGERS = 2
 
 
@@ -22,9 +23,9 @@ def command(model: str | None, device: str | None) -> None:
     from gait_sdk.model.demo_walks import load_demo_walks
 
     walks = load_demo_walks()
-    people, views = sorted({walk.name for walk in walks}), sorted({walk.view for walk in walks})
+    people, views = NAMES, sorted({walk.view for walk in walks})
     enrolled, home = people[:-STRANGERS], views.pop(len(views) // 2)
-    probes = {(walk.name, walk.view): walk.sequence for walk in walks}
+    probes = {(NAMES[walk.person], walk.view): walk.poses for walk in walks}
     table, outcomes = Table("Walker", *(f"Seen from {view}°" for view in views)), Counter[str]()
 
     with (
@@ -33,8 +34,8 @@ def command(model: str | None, device: str | None) -> None:
         Gallery(Path(folder, "demo.db"), sdk) as gallery,
     ):
         for walk in walks:
-            if walk.name in enrolled and walk.view == home:
-                gallery.enroll(walk.name, walk.sequence, camera=f"{home}°")
+            if NAMES[walk.person] in enrolled and walk.view == home:
+                gallery.enroll(NAMES[walk.person], walk.poses, camera=f"{home}°")
         for person in people:
             cells = []
             for view in views:

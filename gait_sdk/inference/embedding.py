@@ -14,6 +14,7 @@ from gait_sdk.poses.sequence import PoseSequence, as_sequence
 from gait_sdk.poses.units import ImageSize
 from gait_sdk.prepare.clean import Stretch, clean_together
 from gait_sdk.prepare.frames import flawless
+from gait_sdk.prepare.on_gpu import flawless_on_gpu
 from gait_sdk.prepare.resampling import frame_step
 from gait_sdk.prepare.windows import copy_window, window_starts
 
@@ -39,7 +40,7 @@ def embed_walks(
     preparation = engine.info.preparation
     if not len(walks):
         return np.empty((0, EMBEDDING_SIZE), np.float32)
-    fit = is_plain(walks) and are_clips(walks, fps, preparation)
+    fit = is_plain(walks) and _are_clips(walks, fps, preparation)
     blocks = []
     for first in range(0, len(walks), BLOCK):
         block = walks[first : first + BLOCK]
@@ -47,15 +48,25 @@ def embed_walks(
             blocks.append(engine.run(clips))
         else:
             blocks.append(_pool(engine, _clean(block, first, fps, image_size, preparation), len(block)))
-    return normalise(np.concatenate(blocks) if len(blocks) > 1 else blocks[0])
+    return _normalise(np.concatenate(blocks) if len(blocks) > 1 else blocks[0])
 
 
-def are_clips(batch: Any, fps: float, preparation: Preparation) -> bool:
+def embed_on_gpu(engine: Engine, tensor: Any, fps: float) -> np.ndarray | None:
+    """[N, 256] without copying the poses, or None where they or the engine need the host."""
+    preparation = engine.info.preparation
+    if not (hasattr(engine, "run_device") and hasattr(tensor, "sum") and _are_clips(tensor, fps, preparation)):
+        return None
+    if not (str(tensor.dtype).endswith("float32") and len(tensor) and flawless_on_gpu(tensor, preparation)):
+        return None
+    return _normalise(engine.run_device(tensor))
+
+
+def _are_clips(batch: Any, fps: float, preparation: Preparation) -> bool:
     """Whether an array or tensor has the network's own shape and frame rate."""
     return tuple(batch.shape[1:]) == (preparation.window, 17, 3) and frame_step(fps, preparation.fps) == 1
 
 
-def normalise(embeddings: np.ndarray) -> np.ndarray:
+def _normalise(embeddings: np.ndarray) -> np.ndarray:
     """Make each row unit length, in place, or raise: no NaN reaches the caller."""
     lengths = np.sqrt(np.einsum("nd,nd->n", embeddings, embeddings))
     finite = (lengths > 0) & (lengths < np.inf)

@@ -26,7 +26,7 @@ def as_numbers(value: Any) -> np.ndarray:
     if isinstance(value, str | bytes | PathLike):
         raise GaitError("poses must be numbers, not text or a path: read a file with read_poses()")
     try:
-        array = np.from_dlpack(value, device="cpu") if on_gpu(value) else np.asarray(value)
+        array = np.asarray(_to_host(value))
         if array.dtype == object and array.ndim and not any(isinstance(item, str) for item in array.flat):
             array = array.astype(np.float32)
     except (ValueError, TypeError, RuntimeError, BufferError, OverflowError) as error:
@@ -35,6 +35,12 @@ def as_numbers(value: Any) -> np.ndarray:
         found = "text" if array.dtype.kind in "US" else array.dtype if array.ndim else type(value).__name__
         raise GaitError(f"poses must be real numbers, not {found}")
     return np.where(value.mask, np.nan, array) if hasattr(value, "mask") and np.ma.isMaskedArray(value) else array
+
+
+def _to_host(value: Any) -> Any:
+    if hasattr(value, "detach"):  # PyTorch, whose older releases cannot copy through DLPack
+        return value.detach().cpu()
+    return np.from_dlpack(value, device="cpu") if on_gpu(value) else value
 
 
 def as_float32(array: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import torch
 
 from gait_sdk import GaitError, GaitSDK, PoseSequence
 from gait_sdk.inference import embedding
@@ -24,9 +25,16 @@ class Recorder:
         return np.full((tensor.shape[0], 256), self.value, np.float32)
 
 
-class GpuTensor:
+class GpuTensor(torch.Tensor):
+    def __dlpack_device__(self):
+        return 2, 0
+
+
+class BareGpuTensor:
+    """Speaks DLPack and nothing else."""
+
     def __init__(self, array):
-        self.array, self.shape, self.dtype, self.ndim = array, array.shape, array.dtype, array.ndim
+        self.array = array
 
     def __dlpack_device__(self):
         return 2, 0
@@ -53,12 +61,23 @@ def test_a_clean_batch_reaches_the_engine_without_a_copy(toy_sdk, clips):
 def test_clips_on_the_gpu_stay_there(toy_sdk, clips):
     engine, tensor = Recorder(toy_sdk.info), GpuTensor(clips)
     assert GaitSDK.from_engine(engine).embed(tensor).shape == (5, 256)
-    assert (engine.device, engine.host) == ([tensor], [])
+    assert engine.device[0] is tensor
+    assert not engine.host
+
+
+@pytest.mark.parametrize("joints", [(np.nan, 5, 1), (5, 5, 0), (0, 0, 1), (5, 5, 0.1)])
+def test_clips_on_the_gpu_that_need_cleaning_get_it(toy_sdk, clips, joints):
+    engine = Recorder(toy_sdk.info)
+    clips[2, 30, 13:] = joints
+    for poses in (GpuTensor(clips), clips):
+        GaitSDK.from_engine(engine).embed(poses)
+    assert not engine.device
+    np.testing.assert_array_equal(*engine.host)
 
 
 @pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="older NumPy cannot ask for a host copy")
-def test_gpu_input_that_needs_preparing_is_copied_to_the_host(toy_sdk, clips):
-    np.testing.assert_array_equal(toy_sdk.embed(GpuTensor(clips), fps=25), toy_sdk.embed(clips, fps=25))
+def test_gpu_input_that_cannot_be_checked_is_copied_to_the_host(toy_sdk, clips):
+    np.testing.assert_array_equal(toy_sdk.embed(BareGpuTensor(clips)), toy_sdk.embed(clips))
 
 
 def test_every_container_and_path_gives_the_same_embeddings(toy_sdk, clips, monkeypatch):
@@ -77,6 +96,7 @@ def test_every_container_and_path_gives_the_same_embeddings(toy_sdk, clips, monk
         clips.tolist(),
         iter(clips),
         boxed,
+        torch.tensor(clips, requires_grad=True),
         clips[..., :2],
         np.asfortranarray(clips),
         *dtypes,
