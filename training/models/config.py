@@ -1,6 +1,7 @@
 """The shape of a network, as a checkpoint stores it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from gait_sdk.model.preparation import Preparation
 
@@ -18,6 +19,12 @@ class ModelConfig:
     frame_stride: int = 2  # this many frames are averaged into one before the first layer
     source_size: int = 160  # of the embedding's 256 values
     source_share: float = 0.7  # of the cosine between two embeddings
+
+    @staticmethod
+    def from_dict(stored: dict[str, Any]) -> "ModelConfig":
+        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in dict(stored).items()}
+        return ModelConfig(**{**fields, "preparation": Preparation(**stored["preparation"])})
 
 
 PRESETS = {"default": ModelConfig()}
