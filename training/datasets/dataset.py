@@ -17,6 +17,8 @@ class Protocol:
     name: str
     cross_view: bool = True  # each probe view against each single other gallery view; else against the whole gallery
     fixed_split: bool = True  # whether the source says who is a test person
+    fixed_roles: bool = True  # whether it says which walks are the gallery
+    both_figures: bool = False  # whether papers also report rank-1 without the probes whose person is not enrolled
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # losses smaller than a walk, such as malformed rows
 
     def __post_init__(self) -> None:
-        both = np.intersect1d(self.train.subject, self.test.subject)
-        if len(both):
-            raise GaitError(
-                f"{self.source}: in both train and test, which would inflate every score: {some(both)}. "
-                "Keep each person on one side"
-            )
+        refuse_overlap(self.source, self.train.people, self.test.people)
         if not len(self.train) + len(self.test):
             raise GaitError("\n".join([f"{self.source} holds no usable walk", *self.notes, *summarise(self.skipped)]))
 
@@ -76,6 +73,11 @@ class Dataset:
         parts = {"train": self.train, "test": self.test} if self.protocol.fixed_split else {"all": self.train}
         sizes = [f"{part}: {len(w):,} walks of {len(w.people):,} people" for part, w in parts.items() if len(w)]
         return ["; ".join([self.protocol.name, *sizes]), *self.notes, *summarise(self.skipped)]
+
+
+def refuse_overlap(source: Path, train: Iterable[str], test: Iterable[str]) -> None:
+    if both := sorted(set(train) & set(test)):
+        raise GaitError(f"{source}: in both train and test, which would inflate every score: {some(both)}")
 
 
 def summarise(skipped: Iterable[Skipped], most: int = 8) -> list[str]:

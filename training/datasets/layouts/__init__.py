@@ -1,0 +1,1 @@
+"""One module per way of laying walks out on disk."""
