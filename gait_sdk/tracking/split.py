@@ -1,7 +1,7 @@
 """A whole recording's detections → one `PoseSequence` per person."""
 
 from collections.abc import Hashable, Iterator
-from itertools import count, pairwise
+from itertools import compress, count, pairwise
 
 import numpy as np
 
@@ -14,7 +14,11 @@ from gait_sdk.tracking.ids import Ids, clean_ids
 from gait_sdk.tracking.track import Track
 from gait_sdk.tracking.tracker import Tracker
 
+MAX_TRACK_FRAMES = 30_000_000  # of all tracks together, gaps included: 6 GB
+
 _FRAMES_AT_ONCE = 512
+_FLICKER_SECONDS = 0.4  # too short to embed
+_STEADY_SECONDS = 1.0
 
 
 def split_tracks(
@@ -38,7 +42,14 @@ def split_tracks(
     tracks = None if ids is None else _follow(frames, keypoints, fps, clean_ids(ids, len(frames)))
     if tracks is None:
         tracks = _follow(frames, keypoints, fps, None) or []
+    tracks = _without_flickers(tracks, frames, fps)
     tracks.sort(key=lambda track: (frames[track.items[0]] - frames[track.items[-1]], track.number))
+    total = sum(int(frames[track.items[-1]] - frames[track.items[0]]) + 1 for track in tracks)
+    if total > MAX_TRACK_FRAMES:
+        raise GaitError(
+            f"with their gaps the tracks span {total:,} frames, and the limit is {MAX_TRACK_FRAMES:,}: "
+            f"are the frame numbers and the frame rate ({fps:g}) right?"
+        )
 
     sequences = []
     for track, track_id in zip(tracks, _track_ids(tracks), strict=True):
@@ -66,6 +77,15 @@ def _follow(frames: np.ndarray, keypoints: np.ndarray, fps: float, ids: Ids | No
             if not tracker.ids.trusted:
                 return None
     return tracks + tracker.finish()
+
+
+def _without_flickers(tracks: list[Track[int]], frames: np.ndarray, fps: float) -> list[Track[int]]:
+    """Estimators draw stray figures for a few frames. Beside a steady track, and without an id, they are nobody."""
+    steady = frames[[row for track in tracks if len(track.items) >= _STEADY_SECONDS * fps for row in track.items]]
+    brief = [track for track in tracks if len(track.items) < _FLICKER_SECONDS * fps and track.first_id is None]
+    beside = np.isin(frames[[track.items[0] for track in brief]], steady)
+    flickers = set(compress(brief, beside))
+    return [track for track in tracks if track not in flickers]
 
 
 def _track_ids(tracks: list[Track[int]]) -> Iterator[int | str]:

@@ -173,6 +173,13 @@ def test_a_person_detected_twice_is_one_track(walk, since):
     assert [owner.tolist() for owner in owners] == [[0] * 120]
 
 
+def test_a_flicker_is_dropped_only_beside_a_steady_track(walk):
+    people = [walk(), moved(walk(), 0, 900)]
+    flicker = np.arange(120) // 4 == 10
+    assert len(follow(people, np.array([np.ones(120, bool), flicker]))[0]) == 1
+    assert len(follow(people, np.array([flicker, flicker]))[0]) == 2
+
+
 def test_a_crowd_in_lanes(walk):
     lanes = [moved(walk(0), 0, 120 * lane) for lane in range(6)]
     people = lanes + [crossing(lane, walk(1)) for lane in lanes]
@@ -196,6 +203,7 @@ def test_poses_without_joints_are_nobody():
         ([0, 1], 0, None, "fps"),
         ([0, 1], 30, [1], "one id for each"),
         ([0, 1], 30, [{}, {}], "number or a string"),
+        ([0, 10**9], 1e10, None, "tracks span"),
         ([0] * 1001, 30, None, "limit is 1,000"),
     ],
 )

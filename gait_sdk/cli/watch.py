@@ -1,0 +1,58 @@
+"""`gait watch`: name people in a live feed of poses."""
+
+import json
+from contextlib import ExitStack
+from typing import BinaryIO
+
+import click
+
+from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.shell import Failure
+
+
+@click.command("watch")
+@click.argument("location", metavar="[GALLERY]", required=False)
+@click.option("--input", "source", type=click.File("rb"), default="-", help="Frames as JSON lines.  [default: stdin]")
+@click.option("--camera", metavar="NAME", help="The camera's name, as given to `gait enroll` and `gait adapt`.")
+@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Candidates in each answer.")
+@click.option("--embeddings", is_flag=True, help="Put the embedding in each answer.  [default without a gallery]")
+@click.option("--frames", is_flag=True, help="Also write an event for every frame, with each person's track and name.")
+@pose_options
+@model_options
+def command(
+    location: str | None,
+    source: BinaryIO,
+    camera: str | None,
+    k: int,
+    embeddings: bool,
+    frames: bool,
+    fps: float | None,
+    image_size: tuple[int, int] | None,
+    model: str | None,
+    device: str | None,
+) -> None:
+    """Name people in a live feed: frames in as JSON lines, events out as JSON lines.
+
+    \b
+    A line: {"timestamp": 12.5, "keypoints": [[[x, y, confidence], ...], ...]}
+    Events: ready, start, answer, end, and error for a line that was skipped.
+
+    The exit code is 2 if any line was skipped.
+    """
+    from gait_sdk import GaitSDK, GaitStream, Gallery
+    from gait_sdk.poses.units import check_fps
+    from gait_sdk.stream.events import EventOptions, watch
+
+    options = EventOptions(fps and check_fps(fps), embeddings or location is None, frames)
+    skipped, first = 0, ""
+    with ExitStack() as stack:
+        sdk = stack.enter_context(GaitSDK(model, device))
+        gallery = None if location is None else stack.enter_context(Gallery(location, sdk))
+        if gallery is not None:
+            gallery.names()  # a mistyped path fails now, not when the first walker comes
+        for event in watch(GaitStream(sdk, gallery, camera, image_size, k), source, options):
+            click.echo(json.dumps(event))
+            if event["event"] == "error":
+                skipped, first = skipped + 1, first or f"line {event['line']}: {event['message']}"
+    if skipped:
+        raise Failure(f"skipped {skipped:,} bad line{'s' * (skipped > 1)}, starting with {first}")
