@@ -1,0 +1,77 @@
+"""What the commands that open a gallery share."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gait_sdk.cli.shell import EXIT_ERROR, EXIT_NO, printable
+
+if TYPE_CHECKING:
+    from gait_sdk.gallery import Gallery
+    from gait_sdk.poses.sequence import PoseSequence
+
+POSE_FILE = click.Path(path_type=Path, readable=False)
+
+gallery_argument = click.argument("location", metavar="GALLERY")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+camera_option = click.option("--camera", metavar="NAME", help="The camera that filmed the walks.")
+track_option = click.option("--track", metavar="ID", help="The track to use, where a file shows several people.")
+rate_option = click.option(
+    "--rate",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="SHARE",
+    help="The share of strangers that may pass, such as 0.001.  [default: the gallery's, at first 0.01]",
+)
+
+
+@contextmanager
+def open_gallery(
+    location: str, model: str | None = None, device: str | None = None, *, search: bool = False
+) -> Iterator["Gallery"]:
+    """`search` asks for a gallery that exists, and embeds under a progress bar what this model has not seen."""
+    from gait_sdk.cli.progress import progress_bar
+    from gait_sdk.gallery import Gallery
+    from gait_sdk.sdk import GaitSDK
+
+    logging.basicConfig(format="Warning: %(message)s")
+    with GaitSDK(model, device=device) as sdk, Gallery(location, sdk) as gallery:
+        if search:
+            with progress_bar("Embedding the gallery for this model") as advance:
+                gallery.reembed(advance)
+        yield gallery
+
+
+def read_walker(
+    file: Path, fps: float | None, image_size: tuple[int, int] | None, track_id: str | None
+) -> tuple["PoseSequence", int]:
+    """The one track that a command should use, and how many others it passes over."""
+    from gait_sdk.gallery.walker import choose_walker
+    from gait_sdk.readers import read_poses
+    from gait_sdk.readers.formats import naming
+
+    tracks = read_poses(file, fps, image_size)
+    with naming(file):
+        return choose_walker(tracks, track_id), len(tracks) - 1
+
+
+def describe_track(file: object, track_id: object, others: int) -> str:
+    return f"{file}, track {track_id} of {others + 1} tracks" if others else str(file)
+
+
+def report(as_json: bool, result: object, lines: Sequence[str]) -> None:
+    """JSON is printed in ASCII, and text with its control characters spelled out, so names cannot steer a terminal."""
+    if as_json:
+        click.echo(json.dumps(result))
+    elif lines:
+        click.echo("\n".join(map(printable, lines)))
+
+
+def finish(yes: bool, errors: Sequence[str] = ()) -> None:
+    for error in errors:
+        click.echo(f"Error: {printable(error)}", err=True)
+    click.get_current_context().exit(EXIT_ERROR if errors else 0 if yes else EXIT_NO)

@@ -1,0 +1,48 @@
+"""`gait list`: who is enrolled."""
+
+import csv
+import io
+from dataclasses import asdict
+
+import click
+
+from gait_sdk.cli import galleries
+from gait_sdk.cli.shell import printable
+
+
+@click.command("list")
+@galleries.gallery_argument
+@galleries.json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV, for a spreadsheet.")
+def command(location: str, as_json: bool, as_csv: bool) -> None:
+    """List a gallery's people, with their walks and cameras.
+
+    GALLERY is a file or a postgresql:// URL. Exits with 0, or 2 on an error.
+    """
+    from gait_sdk.gallery import Gallery
+
+    if as_json and as_csv:
+        raise click.UsageError("choose --json or --csv")
+    with Gallery(location) as gallery:
+        people = gallery.people()
+    if as_csv:
+        table = io.StringIO()
+        writer = csv.writer(table, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(["name", "walks", "cameras"])
+        writer.writerows([_cell(person.name), person.walks, _cell(", ".join(person.cameras))] for person in people)
+        click.echo(table.getvalue(), nl=False)
+        return
+    width = min(max((len(printable(person.name)) for person in people), default=0), 40)
+    lines = [
+        f"{printable(p.name):<{width}}  {p.walks:>4} walk{'s' if p.walks > 1 else ' '}  {', '.join(p.cameras)}".rstrip()
+        for p in people
+    ]
+    if not (people or as_json):
+        click.echo("No one is enrolled.", err=True)
+    galleries.report(as_json, {"people": [asdict(person) for person in people]} if as_json else None, lines)
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,257 @@
+"""`Gallery`: enrol people by their walks, then name new walks or say that they are strangers'."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+from gait_sdk.errors import GaitError
+from gait_sdk.gallery import intake
+from gait_sdk.gallery.copying import export_gallery, import_gallery
+from gait_sdk.gallery.intake import UnusableWalk, Walk
+from gait_sdk.gallery.labels import canonical, check_camera, check_label
+from gait_sdk.gallery.reembedding import Progress, catch_up
+from gait_sdk.gallery.results import Identification, Person, Verification
+from gait_sdk.gallery.search import Search
+from gait_sdk.gallery.stores import Location, open_store
+from gait_sdk.gallery.stores.tuning import Tuning, clear_tuning
+from gait_sdk.gallery.stores.vectors import Vectors
+from gait_sdk.matching.adapter import SiteAdapter
+from gait_sdk.matching.calibration import DEFAULT_RATE, Calibration
+from gait_sdk.matching.fitting import calibrate_site
+from gait_sdk.matching.walks import NamedWalks
+from gait_sdk.poses.units import ImageSize
+from gait_sdk.sdk import GaitSDK
+
+
+class Gallery:
+    """People and their walks, in a SQLite file or at a postgresql:// URL. One instance serves any number of threads.
+
+    The first enrolment makes the gallery, or `create=True` does so at once. Until then reading is an error, so a
+    mistyped location is never taken for an empty gallery. Without `sdk`, the bundled model is loaded when needed.
+    """
+
+    def __init__(self, location: Location, sdk: GaitSDK | None = None, *, create: bool = False) -> None:
+        if sdk is not None:
+            if not hasattr(sdk, "embed"):
+                raise GaitError(f"a gallery takes a GaitSDK, not {type(sdk).__name__}")
+            self.sdk = sdk
+        self._store = open_store(location)
+        self._search: Search | None = None
+        try:
+            self._store.open(create)
+        except BaseException:
+            self.close()
+            raise
+
+    @cached_property
+    def sdk(self) -> GaitSDK:
+        return GaitSDK()
+
+    def enroll(
+        self,
+        name: str,
+        poses: Any,
+        fps: float | None = None,
+        camera: str | None = None,
+        image_size: ImageSize | None = None,
+    ) -> int:
+        """Add a walk, or a list of one person's walks, under `name`. See `enroll_many`."""
+        return self.enroll_many(Walk(name, walk, camera) for walk in intake.one_persons_walks(poses, fps, image_size))
+
+    def enroll_many(self, walks: Iterable[Walk]) -> int:
+        """Add all of these walks or none, and return how many were new. They are on disk when this returns.
+
+        Raises `UnusableWalk` where the quality gate refuses one.
+        """
+        admitted = intake.admit(walks)
+        if not admitted:
+            return 0
+        embeddings = self.sdk.embed([walk.sequence for walk in admitted])
+        with self._store.transaction("create"):
+            vectors = Vectors(self._store.db, self.sdk.fingerprint)
+            up_to_date = vectors.embedded == self._store.last_walk()
+            numbers = [self._store.add(*walk) for walk in admitted]
+            new = {number: vector for number, vector in zip(numbers, embeddings, strict=True) if number}
+            if new and up_to_date:  # if not, these wait their turn behind the walks that another model enrolled
+                vectors.extend(new, max(new))
+        return len(new)
+
+    def identify(
+        self,
+        poses: Any,
+        k: int = 5,
+        fps: float | None = None,
+        camera: str | None = None,
+        image_size: ImageSize | None = None,
+        *,
+        rate: float | None = None,
+        looks: int = 1,
+    ) -> Identification:
+        """Name the walker, or no one, and list the `k` closest people.
+
+        `rate` is the share of strangers that may be named. `looks` is how often this one track may be asked about:
+        the rate then holds for all of those answers together.
+        """
+        if not isinstance(k, Integral) or k < 1:
+            raise GaitError(f"k must be a whole number from 1 up, not {k!r}")
+        try:
+            probe = intake.as_probe(self.sdk, poses, fps, camera, image_size)
+        except UnusableWalk as refusal:
+            with self._store.transaction():  # a mistyped location is the more pressing news
+                return Identification(None, reason=refusal.reason)
+        with self._searching() as search:
+            decision = search.identify(probe, k, rate, looks)
+        name = decision.candidates[0].name if decision.accepted else None
+        threshold = decision.threshold if decision.candidates else None
+        return Identification(name, decision.candidates, decision.reason, threshold)
+
+    def verify(
+        self,
+        name: str,
+        poses: Any,
+        fps: float | None = None,
+        camera: str | None = None,
+        image_size: ImageSize | None = None,
+        *,
+        rate: float | None = None,
+    ) -> Verification:
+        """Whether the walker is `name`, who must be enrolled. `rate` is the share of impostors that may pass."""
+        check_label(name)
+        try:
+            probe = intake.as_probe(self.sdk, poses, fps, camera, image_size)
+        except UnusableWalk as refusal:
+            with self._store.transaction():
+                self._store.person(name)
+            return Verification(False, reason=refusal.reason)
+        with self._searching() as search:
+            decision = search.verify(probe, name, rate)
+        if not decision.candidates:
+            return Verification(False, reason="this model can use none of the person's walks: enrol them again")
+        score = decision.candidates[0].score
+        return Verification(decision.accepted, score, decision.reason, decision.threshold, decision.rate)
+
+    def names(self) -> list[str]:
+        with self._store.transaction():
+            return self._store.names()
+
+    def people(self) -> list[Person]:
+        """Each name with its number of walks and their cameras."""
+        with self._store.transaction():
+            return self._store.people()
+
+    def remove(self, name: str, *more: str) -> int:
+        """Erase these people, who must all be enrolled, and return how many walks went."""
+        names = [check_label(each) for each in (name, *more)]
+        with self._store.transaction("write"):
+            people = {self._store.person(each) for each in names}
+            return sum(map(self._store.erase, people))
+
+    def adapt(
+        self,
+        walks: Any,
+        cameras: Sequence[str | None],
+        fps: float | None = None,
+        image_size: ImageSize | None = None,
+        *,
+        directions: Sequence[Any] | None = None,
+    ) -> SiteAdapter:
+        """Learn what each camera adds from walks without names, and use that from now on.
+
+        Walks that the quality gate refuses are left out, and no walk is kept. Calibrate afterwards, not before.
+        """
+        sequences = intake.as_sequences(walks, fps, image_size)
+        cameras = [check_camera(camera) for camera in intake.per_walk(cameras, len(sequences), "cameras")]
+        vectors, usable = intake.embed_usable(self.sdk, sequences)
+        if directions is not None:
+            directions = intake.per_walk(directions, len(sequences), "directions")
+            directions = [directions[i] for i in usable]
+        adapter = SiteAdapter.fit(vectors, [cameras[i] for i in usable], directions=directions)
+        with self._store.transaction("create"):
+            self._tuning().set_adapter(adapter)
+        return adapter
+
+    def calibrate(
+        self,
+        walks: Any,
+        names: Sequence[str],
+        cameras: Sequence[str | None] | None = None,
+        rate: float = DEFAULT_RATE,
+        fps: float | None = None,
+        image_size: ImageSize | None = None,
+    ) -> Calibration:
+        """Set thresholds from this site's own named walks, which need not be enrolled and are not kept."""
+        sequences = intake.as_sequences(walks, fps, image_size)
+        names = [canonical(check_label(name)) for name in intake.per_walk(names, len(sequences), "names")]
+        cameras = [None] * len(sequences) if cameras is None else intake.per_walk(cameras, len(sequences), "cameras")
+        with self._store.transaction():
+            before = self._tuning()
+        vectors, usable = intake.embed_usable(self.sdk, sequences)
+        named = NamedWalks(vectors, [names[i] for i in usable], [check_camera(cameras[i]) for i in usable])
+        calibration = calibrate_site(named, Calibration.from_dict(self.sdk.info.calibration), rate, before.adapter())
+        with self._store.transaction("write"):
+            tuning = self._tuning()
+            if tuning.stored_adapter != before.stored_adapter:
+                raise GaitError("the gallery was adapted while it was being calibrated: calibrate again")
+            tuning.set_calibration(calibration)
+        return calibration
+
+    @property
+    def adapter(self) -> SiteAdapter | None:
+        with self._store.transaction():
+            return self._tuning().adapter()
+
+    @property
+    def calibration(self) -> Calibration:
+        """The one in use: the site's, or else the model's."""
+        with self._store.transaction():
+            return self._tuning().calibration(self.sdk.info.calibration)
+
+    def reset_tuning(self) -> None:
+        """Forget every model's adapter and calibration, and the chosen rate."""
+        with self._store.transaction("write"):
+            clear_tuning(self._store.db)
+
+    def reembed(self, progress: Progress | None = None) -> None:
+        """Embed now any walks that this model has not seen. Otherwise the next search does."""
+        catch_up(self._store, self.sdk, progress)
+
+    def export(self, path: Location) -> int:
+        """Write the gallery to a new file, which only its owner can read. Returns the number of walks."""
+        return export_gallery(self._store, path)
+
+    def import_from(self, location: Location) -> int:
+        """Add every walk of an export or another gallery, all or none. Returns how many were new."""
+        return import_gallery(location, self._store)
+
+    def close(self) -> None:
+        """Release the connection and the vectors in memory. The `sdk` stays open."""
+        self._store.close()
+        self._search = None
+
+    def __enter__(self) -> "Gallery":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Gallery({self._store.db.label!r})"
+
+    def _tuning(self) -> Tuning:
+        return Tuning(self._store.db, self.sdk.fingerprint)
+
+    @contextmanager
+    def _searching(self) -> Iterator[Search]:
+        """A search over at least every walk enrolled before this call, whichever model enrolled it."""
+        goal = None
+        while True:
+            with self._store.transaction() as revision:
+                vectors = Vectors(self._store.db, self.sdk.fingerprint)
+                if vectors.embedded >= (self._store.last_walk() if goal is None else goal):
+                    self._search = self._search or Search(self._store, self.sdk.info)
+                    self._search.update(vectors, revision)
+                    yield self._search
+                    return
+            goal = catch_up(self._store, self.sdk)
