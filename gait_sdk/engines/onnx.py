@@ -13,7 +13,7 @@ from gait_sdk.engines.onnx_session import open_session
 from gait_sdk.errors import GaitError
 from gait_sdk.model.info import INPUT_NAME, METADATA_KEY, OUTPUT_NAMES, ModelInfo
 
-CPU_CHUNK = 16  # clips per run: few enough that a layer's output is still in the cache when the next reads it
+CPU_CHUNK = 32  # clips per run: few enough that a layer's output is still in the cache when the next reads it
 GPU_CHUNK = 1024
 MIN_THREAD_CLIPS = 4  # fewer do not pay for starting a thread
 MAX_DEFAULT_THREADS = 16

@@ -1,5 +1,6 @@
 """Embedding walks of any length, in bounded memory."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -68,11 +69,11 @@ def _are_clips(batch: Any, fps: float, preparation: Preparation) -> bool:
 
 def _normalise(embeddings: np.ndarray) -> np.ndarray:
     """Make each row unit length, in place, or raise: no NaN reaches the caller."""
-    lengths = np.sqrt(np.einsum("nd,nd->n", embeddings, embeddings))
-    finite = (lengths > 0) & (lengths < np.inf)
-    if not finite[index := int(finite.argmin())]:
-        raise WalkError(index, "the model gave no finite embedding: the keypoints are no body, or the model is damaged")
-    embeddings /= lengths[:, None]
+    lengths = np.sqrt(embeddings[:, None] @ embeddings[:, :, None])[:, 0]
+    for index, length in enumerate(lengths.ravel().tolist()):
+        if not 0 < length < math.inf:
+            raise WalkError(index, "the model gave no finite embedding: the keypoints are no body, or it is damaged")
+    embeddings /= lengths
     return embeddings
 
 

@@ -10,7 +10,7 @@ from gait_sdk.errors import GaitError
 ImageSize = tuple[float, float]
 
 MIN_IMAGE_SIDE = 32
-SURELY_PIXELS = 16.0  # no estimator puts a joint this many pictures outside the picture
+_SURELY_PIXELS = 16.0  # no estimator puts a joint this many pictures outside the picture
 
 
 def check_fps(fps: Any) -> float:
@@ -29,14 +29,14 @@ def check_image_size(image_size: Any) -> ImageSize:
 
 def _number(value: Any) -> float:
     try:
-        return math.nan if isinstance(value, str | bytes | bool) else float(value)
+        return math.nan if isinstance(value, (str, bytes, bool)) else float(value)
     except (TypeError, ValueError, OverflowError):
         return math.nan
 
 
 def is_normalised(keypoints: np.ndarray) -> bool:
     """Whether `to_coco`'s output is in shares of the picture. Estimators guess some joints outside it."""
-    if not keypoints.size or keypoints.flat[0] > SURELY_PIXELS or np.abs(keypoints[..., :2]).max() > SURELY_PIXELS:
+    if not keypoints.size or keypoints.flat[0] > _SURELY_PIXELS or np.abs(keypoints[..., :2]).max() > _SURELY_PIXELS:
         return False
     points = keypoints[keypoints[..., 2] > 0][:, :2]
     return bool(len(points) and np.ptp(points, axis=0).any() and (np.abs(points - 0.5) <= 1).mean() >= 0.8)

@@ -4,20 +4,19 @@ import numpy as np
 
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.skeletons import ANKLES, HIPS, KNEES, MAX_VALUE, SHOULDERS, present
-from gait_sdk.poses.units import SURELY_PIXELS
 from gait_sdk.prepare.reel import Reel
 
 ONE_POINT = 1e-3  # pixels
+PLAIN_TORSO = 4.0  # with the hips this far below the shoulders, a frame is a body, and in pixels
 
 # The parts whose confidence is judged. Arms and face are left out, since the far ones are unsure in any side view.
 _PARTS = np.zeros((2, 17), np.float32)
 _PARTS[0, SHOULDERS] = _PARTS[0, HIPS] = _PARTS[1, KNEES] = _PARTS[1, ANKLES] = 1
 
-# One product with a flattened frame gives each part's summed confidence, the torso's height, and a position.
+# A flattened frame times this gives each part's summed confidence, and the torso's height. BLAS likes four rows.
 _MEASURES = np.zeros((4, 17, 3), np.float32)
 _MEASURES[:2, :, 2] = _PARTS
-_MEASURES[2, SHOULDERS, 1], _MEASURES[2, HIPS, 1] = -0.25, 0.25
-_MEASURES[3, 15, :2] = 0.5
+_MEASURES[2, SHOULDERS, 1], _MEASURES[2, HIPS, 1] = -0.5, 0.5
 _MEASURES = _MEASURES.reshape(4, 51)
 
 _CACHED_CLIPS = 128  # checked at once, so that every pass but the first reads from the cache
@@ -57,10 +56,13 @@ def flawless(walks: np.ndarray, preparation: Preparation) -> bool:
         return False
     # One small product per walk: a single large one would wake the BLAS threads, which then spin beside the engine.
     measures = _MEASURES @ walks.reshape(len(walks), -1, 51).swapaxes(1, 2)
-    np.abs(measures, out=measures)
-    low, high = measures.min(axis=2).T, measures.max(axis=2).T
-    sure = (low[:2] > preparation.edge_confidence * high[:2]).all()
-    return bool(sure and low[2].min() > 2 * ONE_POINT and high[3].min() > SURELY_PIXELS)
+    (torso, legs, height, _), (best_torso, best_legs, _, _) = (
+        measures.min(axis=2).T.tolist(),
+        measures.max(axis=2).T.tolist(),
+    )
+    edge = preparation.edge_confidence
+    sure = all(worst > edge * best for worst, best in zip(torso + legs, best_torso + best_legs, strict=True))
+    return sure and min(height) > PLAIN_TORSO
 
 
 def _complete(walks: np.ndarray, min_confidence: float) -> bool:
@@ -69,7 +71,9 @@ def _complete(walks: np.ndarray, min_confidence: float) -> bool:
         return False
     if low > min_confidence:
         return True
-    if walks.reshape(-1, 3)[:, 2].min() <= min_confidence:
+    # Some value is 0 or negative, which may be no more than a joint outside the picture.
+    joints, values = walks.reshape(-1, 3), walks.reshape(-1)
+    if joints[:, 2].min() <= min_confidence:
         return False
-    suspects = walks.reshape(-1, 3)[np.flatnonzero((walks == 0) | (walks == -1)) // 3]
-    return bool(present(suspects).all())
+    x_equals_y = np.flatnonzero(values[:-1] == values[1:]) // 3  # as in the marks for a missing joint
+    return bool(present(joints[x_equals_y]).all())

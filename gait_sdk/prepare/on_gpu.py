@@ -4,8 +4,7 @@ from typing import Any
 
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.skeletons import MAX_VALUE
-from gait_sdk.poses.units import SURELY_PIXELS
-from gait_sdk.prepare.frames import ONE_POINT
+from gait_sdk.prepare.frames import PLAIN_TORSO
 
 
 def flawless_on_gpu(clips: Any, preparation: Preparation) -> bool:
@@ -13,7 +12,6 @@ def flawless_on_gpu(clips: Any, preparation: Preparation) -> bool:
     x, y, confidence = clips[..., 0], clips[..., 1], clips[..., 2]
     torso, legs = confidence[..., 5:7].sum(-1) + confidence[..., 11:13].sum(-1), confidence[..., 13:].sum(-1)
     sure = (torso > preparation.edge_confidence * torso.max()) & (legs > preparation.edge_confidence * legs.max())
-    upright = abs(y[..., 5] - y[..., 11]) > ONE_POINT
-    in_pixels = ((abs(x) > SURELY_PIXELS) | (abs(y) > SURELY_PIXELS)).any(-1)
+    upright = y[..., 11] - y[..., 5] > PLAIN_TORSO
     present = (confidence > preparation.min_confidence) & ((x != y) | ((x != 0) & (x != -1)))
-    return bool((abs(clips) < MAX_VALUE).all() & present.all() & (sure & upright & in_pixels).all())
+    return bool((abs(clips) < MAX_VALUE).all() & present.all() & (sure & upright).all())
