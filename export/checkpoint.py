@@ -7,24 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
 import torch
-from training.checkpoint import load_calibration, load_model
 
 from export.fingerprint import fingerprint
 from export.network import Network
 from export.onnx_file import set_info
 from gait_sdk.errors import GaitError
 from gait_sdk.model.info import INPUT_NAME, OUTPUT_NAMES, ModelInfo
+from training.checkpoint import load_calibration, load_model
+from training.models import GaitModel
 
 OPSET = 18  # the oldest that the exporter writes; TensorRT 10.0 reads up to 20
 
 
 class _Generator(torch.nn.Module):
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: GaitModel) -> None:
         super().__init__()
         self.model = model
 
@@ -33,23 +33,18 @@ class _Generator(torch.nn.Module):
 
 
 def read_checkpoint(source: Path) -> list[Network]:
-    return convert_model(load_model(source), load_calibration(source))
-
-
-def convert_model(model: Any, calibration: dict | None = None) -> list[Network]:
     """The embedder and, if the model has one, the generator."""
+    model = load_model(source)
     weights = {name: tensor.detach().float().cpu().numpy() for name, tensor in model.state_dict().items()}
-    if not all(np.isfinite(array).all() for array in weights.values()):
-        raise GaitError("the checkpoint's weights hold NaN or infinity: export an earlier one")
     info = ModelInfo(
         role="embedder",
         preparation=model.config.preparation,
         views=tuple(map(float, model.config.views)),
         fingerprint=fingerprint(weights, model.config.preparation),
         precision="fp32",
-        calibration=calibration,
+        calibration=load_calibration(source),
     )
-    networks = [_convert(model.eval(), info)]
+    networks = [_convert(model, info)]
     if info.views:
         networks.append(_convert(_Generator(model).eval(), replace(info, role="generator", calibration=None)))
     return networks

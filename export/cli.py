@@ -33,7 +33,7 @@ def main(source: str, out: Path, kind: str, precision: str | None, max_batch: in
     with plain_errors():
         from rich.console import Console
 
-        from export.pipeline import export_model
+        from export.pipeline import PLAN_NAMES, export_model
 
         with Console(stderr=True).status("Exporting and checking"):
             files = export_model(source, out, tensorrt=kind == "tensorrt", precision=precision, max_batch=max_batch)
@@ -45,3 +45,5 @@ def main(source: str, out: Path, kind: str, precision: str | None, max_batch: in
         click.echo(printable(f"fingerprint {info.fingerprint}"))
         if info.views and all(file.info.role != "generator" for file in files):
             click.echo("No generator.onnx lies beside the source, so only the embedder was exported.", err=True)
+        if kind == "onnx" and (plan := out / PLAN_NAMES["embedder"]).exists():
+            click.echo(printable(f"{plan} is from an earlier export: add --format tensorrt to renew it."), err=True)

@@ -9,6 +9,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from export.graphs import fp32_tensors, replace_nodes
+
 FP32_MODULE = "normalise"  # node names start with the path of the module that made them
 FLOAT, HALF = TensorProto.FLOAT, TensorProto.FLOAT16
 
@@ -25,8 +27,7 @@ def to_half(model: onnx.ModelProto) -> onnx.ModelProto:
     model = onnx.shape_inference.infer_shapes(model)
     graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer if tensor.data_type == FLOAT}
-    values = [*graph.input, *graph.value_info, *graph.output]
-    floats = {value.name for value in values if value.type.tensor_type.elem_type == FLOAT} | set(weights)
+    floats = fp32_tensors(graph)
     made_as = dict.fromkeys(floats, FLOAT)
     available = set(floats)
     nodes: list[onnx.NodeProto] = []
@@ -57,10 +58,7 @@ def to_half(model: onnx.ModelProto) -> onnx.ModelProto:
         nodes.append(node)
     for output in graph.output:
         provide(output.name, FLOAT)
-
-    used = {name for node in nodes for name in node.input}
-    initializers = [tensor for tensor in graph.initializer if tensor.name in used]
-    graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, initializers))
+    replace_nodes(graph, nodes)
     return model
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from export.network import Network
 from export.onnx_file import run_file
 from gait_sdk.errors import GaitError
-from gait_sdk.model.info import BUNDLED
+from gait_sdk.model.demo_walks import load_demo_walks
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.prepare import clean_walk, cut_windows
@@ -22,12 +22,11 @@ def sample_clips(preparation: Preparation) -> np.ndarray:
 
     Noise would hide faults: a network maps it all to nearly one embedding.
     """
-    with np.load(BUNDLED.with_name("demo_walks.npz")) as data:
-        walks, fps = np.split(data["keypoints"], np.cumsum(data["length"])[:-1]), float(data["fps"])
+    walks = load_demo_walks()
     rng = np.random.default_rng(0)
     clips = []
     for number, index in enumerate(np.linspace(0, len(walks) - 1, WALKS, dtype=int)):
-        walk = walks[index].astype(np.float32)
+        walk, fps = walks[index].poses.keypoints.copy(), walks[index].poses.fps
         if number % 3 == 1:
             walk[..., :2] = 2 * walk[..., :2] + 5000
         elif number % 3 == 2:

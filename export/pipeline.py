@@ -5,12 +5,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import onnx
+
 from export.half import to_half
 from export.network import Network
 from export.onnx_file import GENERATOR, read_networks, serialize, set_info
 from export.parity import CLOSE, EXACT, Parity
 from export.plan import build_plan, choose_builder, fitting_batch, why_unchecked
+from export.turing import without_fp32_products
 from gait_sdk.engines import PLAN_SUFFIXES
+from gait_sdk.engines.tensorrt.library import Library
 from gait_sdk.errors import GaitError
 from gait_sdk.files import atomic_path
 from gait_sdk.model.info import BUNDLED, ModelInfo
@@ -48,7 +52,7 @@ def export_model(
     if not source.exists():
         raise GaitError(f"there is no {source}: give a checkpoint, a run folder, an ONNX file or `default`")
     library = choose_builder() if tensorrt else None
-    in_place = _is_onnx(source) and out.is_dir() and out.samefile(source.parent)
+    in_place = _is_onnx(source) and out.resolve() in (source.parent.resolve(), source.resolve().parent)
     if in_place and not tensorrt:
         raise GaitError(f"exporting into {out} would replace the source's own files: choose another folder")
 
@@ -59,31 +63,51 @@ def export_model(
         raise GaitError(f"cannot make the folder {out}: {error.strerror}") from error
     exported = []
     with ExitStack() as pending:  # each file takes its place only when this block ends well
-
-        def stage(target: Path, content: bytes) -> Path:
-            if target.is_dir():
-                raise GaitError(f"cannot write {target}: it is a folder")
-            partial = pending.enter_context(atomic_path(target))
-            partial.write_bytes(content)
-            return partial
-
         for original in networks:
-            network, parity = _in_precision(original, precision or original.info.precision), Parity(original)
-            info, against = network.info, f"against {network.reference_name}"
+            job = _Job(_in_precision(original, precision or original.info.precision), Parity(original), out, pending)
             if not in_place:
-                target = out / ONNX_NAMES[info.role]
-                partial = stage(target, serialize(network.graph))
-                cosine = parity.require(partial, EXACT if info.precision == "fp32" else CLOSE)
-                exported.append(Exported(target, info, cosine, against))
+                exported.append(job.write_onnx())
             if library:
-                target, batch = out / PLAN_NAMES[info.role], max_batch or fitting_batch(original.graph)
-                partial = stage(target, build_plan(library, network.graph, info, batch))
-                built = f"built by {library.title} for batches up to {batch}"
-                if obstacle := why_unchecked(library, partial):
-                    exported.append(Exported(target, info, None, f"{obstacle}; {built}"))
-                else:
-                    exported.append(Exported(target, info, parity.require(partial, CLOSE), f"{against}; {built}"))
+                exported.append(job.write_plan(library, max_batch or fitting_batch(original.graph)))
     return exported
+
+
+@dataclass(frozen=True)
+class _Job:
+    """One network's files."""
+
+    network: Network
+    parity: Parity
+    out: Path
+    pending: ExitStack
+
+    def write_onnx(self) -> Exported:
+        info = self.network.info
+        target = self.out / ONNX_NAMES[info.role]
+        cosine = self._check_graph(self.network.graph, self._stage(target))
+        return Exported(target, info, cosine, f"against {self.network.reference_name}")
+
+    def write_plan(self, library: Library, max_batch: int) -> Exported:
+        info = self.network.info
+        target = self.out / PLAN_NAMES[info.role]
+        partial = self._stage(target)
+        graph = without_fp32_products(self.network.graph) if library.is_rtx else self.network.graph
+        self._check_graph(graph, partial.with_suffix(".onnx"))  # this much can be checked without a GPU
+        partial.write_bytes(build_plan(library, graph, info, max_batch))
+        built = f"built by {library.title} for batches up to {max_batch}"
+        if obstacle := why_unchecked(library, partial):
+            return Exported(target, info, None, f"{obstacle}; {built}")
+        cosine = self.parity.require(partial, CLOSE)
+        return Exported(target, info, cosine, f"against {self.network.reference_name}; {built}")
+
+    def _stage(self, target: Path) -> Path:
+        if target.is_dir():  # found now, while no other file has been replaced
+            raise GaitError(f"cannot write {target}: it is a folder")
+        return self.pending.enter_context(atomic_path(target))
+
+    def _check_graph(self, graph: onnx.ModelProto, path: Path) -> float:
+        path.write_bytes(serialize(graph))
+        return self.parity.require(path, EXACT if self.network.info.precision == "fp32" else CLOSE)
 
 
 def _is_onnx(source: Path) -> bool:

@@ -2,13 +2,12 @@
 
 from math import prod
 from pathlib import Path
-from typing import Any
 
 import onnx
 
 from gait_sdk.engines.tensorrt import TensorRTEngine
 from gait_sdk.engines.tensorrt.cuda import Driver, Gpu
-from gait_sdk.engines.tensorrt.library import RTX, Library, installed, load_library, preferred_library
+from gait_sdk.engines.tensorrt.library import Library, choose_library
 from gait_sdk.errors import GaitError
 from gait_sdk.model.info import INPUT_NAME, ModelInfo
 
@@ -26,9 +25,7 @@ def find_gpu() -> Gpu | None:
 
 def choose_builder() -> Library:
     """Standard TensorRT, unless only TensorRT-RTX is installed or there is no GPU, which only it can do without."""
-    if RTX in installed() and find_gpu() is None:
-        return load_library(RTX)
-    library = preferred_library()
+    library = choose_library(prefer_rtx=find_gpu() is None)
     if not library.is_rtx:
         try:
             Driver()
@@ -38,11 +35,6 @@ def choose_builder() -> Library:
                 f"but {error}"
             ) from error
     return library
-
-
-def rtx_targets(library: Library) -> dict[str, Any]:
-    """Every architecture that this TensorRT-RTX knows, such as "SM75". Its default leaves Turing out."""
-    return {name: value for name, value in library.trt.ComputeCapability.__members__.items() if name.startswith("SM")}
 
 
 def fitting_batch(graph: onnx.ModelProto) -> int:
@@ -56,11 +48,7 @@ def fitting_batch(graph: onnx.ModelProto) -> int:
 def build_plan(library: Library, graph: onnx.ModelProto, info: ModelInfo, max_batch: int) -> bytes:
     """A plain plan for batches of 1 to `max_batch`, in the graph's own precision, with `info` as its name."""
     trt = library.trt
-    library.take_errors()
-    try:
-        builder = trt.Builder(library.logger)
-    except (TypeError, RuntimeError) as error:  # the bindings report a null builder as a TypeError
-        raise library.failure("start", "the NVIDIA driver may be too old for it. Run `gait doctor`") from error
+    builder = library.start("Builder")
     strongly_typed = getattr(trt.NetworkDefinitionCreationFlag, "STRONGLY_TYPED", None)
     network = builder.create_network(0 if strongly_typed is None else 1 << int(strongly_typed))
     parser = trt.OnnxParser(network, library.logger)  # owns the weights, so it must live until the plan is built
@@ -82,7 +70,7 @@ def build_plan(library: Library, graph: onnx.ModelProto, info: ModelInfo, max_ba
     if config.add_optimization_profile(profile) < 0:
         raise library.failure(f"accept batches of 1 to {max_batch}")
     if library.is_rtx:
-        targets = rtx_targets(library)
+        targets = library.rtx_targets()  # its default leaves Turing out
         config.num_compute_capabilities = len(targets)
         for index, (target, capability) in enumerate(targets.items()):
             if not config.set_compute_capability(capability, index):
@@ -99,7 +87,7 @@ def why_unchecked(library: Library, plan: Path) -> str | None:
     gpu = find_gpu()
     if gpu is None:
         return "no GPU to run it on"
-    if library.is_rtx and "SM{}{}".format(*gpu.capability) not in rtx_targets(library):
+    if not library.is_meant_for(gpu):
         try:
             TensorRTEngine(plan).close()
         except GaitError:

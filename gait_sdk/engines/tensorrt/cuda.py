@@ -16,6 +16,7 @@ import numpy as np
 from gait_sdk.errors import GaitError
 
 OUT_OF_MEMORY = "the GPU is out of memory. Free some, or export the plan again with a smaller --max-batch"
+_NO_DRIVER = "no NVIDIA driver was found: install it (a container needs `--gpus all`), or use the ONNX model on the CPU"
 _OLD_DRIVER = "the NVIDIA driver does not match the installed CUDA libraries. Update it, and restart the machine"
 _ADVICE = {
     "CUDA_ERROR_OUT_OF_MEMORY": OUT_OF_MEMORY,
@@ -45,17 +46,14 @@ class Driver:
                 f"cuda-bindings does not load ({error}): install this package with its `tensorrt` "
                 "or `tensorrt-rtx` extra"
             ) from error
-        try:
-            self.call("cuInit", 0)
-        except RuntimeError as error:  # the bindings raise, rather than return a status, when there is no library
-            raise GaitError(
-                "no NVIDIA driver was found: install it (a container also needs `--gpus all`), "
-                "or use the ONNX model on the CPU"
-            ) from error
+        self.call("cuInit", 0)
 
     def call(self, function: str, *arguments: Any) -> Any:
         """Call a driver function, and return its one result if it has any."""
-        status, *results = getattr(self.api, function)(*arguments)
+        try:
+            status, *results = getattr(self.api, function)(*arguments)
+        except RuntimeError as error:  # the bindings raise when they cannot find the library, or a function in it
+            raise GaitError(_NO_DRIVER if function == "cuInit" else f"{_OLD_DRIVER} ({error})") from error
         if status != self.api.CUresult.CUDA_SUCCESS:
             advice = _ADVICE.get(status.name, "CUDA failed. Run `gait doctor`, and restart the process")
             raise GaitError(f"{advice} ({function}: {status.name})")

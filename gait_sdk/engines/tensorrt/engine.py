@@ -14,8 +14,9 @@ from gait_sdk.engines.base import gpu_index
 from gait_sdk.engines.tensorrt.cuda import Device
 from gait_sdk.engines.tensorrt.dlpack import borrow
 from gait_sdk.engines.tensorrt.lane import Lane
-from gait_sdk.engines.tensorrt.library import preferred_library
-from gait_sdk.engines.tensorrt.plan import Plan, read_plan
+from gait_sdk.engines.tensorrt.library import choose_library
+from gait_sdk.engines.tensorrt.plan import Plan
+from gait_sdk.engines.tensorrt.plan_file import read_plan
 from gait_sdk.errors import GaitError
 
 
@@ -31,14 +32,14 @@ class TensorRTEngine:
         index = gpu_index(device or "cuda")
         if index is None:
             raise GaitError(f"{path} is a TensorRT plan, which runs only on a GPU: use the ONNX model on the CPU")
-        serialized = read_plan(path)
-        library = preferred_library()
+        file = read_plan(path)
+        library = choose_library(prefer_rtx=file.rtx_version is not None)
         self._device = Device(index)
         self._lock, self._process = threading.Lock(), os.getpid()
         self._release = weakref.finalize(self, _close_device, self._device, self._process)
         try:
             with self._device.current():
-                self._plan = Plan(library, serialized, path)
+                self._plan = Plan(library, file)
                 try:
                     self._lanes = [Lane(self._device, self._plan, graphs=first) for first in (True, False)]
                 finally:

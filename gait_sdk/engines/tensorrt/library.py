@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from gait_sdk.engines.tensorrt.cuda import OUT_OF_MEMORY
+from gait_sdk.engines.tensorrt.cuda import OUT_OF_MEMORY, Gpu
 from gait_sdk.errors import GaitError
 
 STANDARD, RTX = "tensorrt", "tensorrt_rtx"
@@ -37,6 +37,22 @@ class Library:
 
         self.logger = Logger()
 
+    def start(self, kind: str) -> Any:
+        """A new "Builder" or "Runtime". Errors logged before now belong to other work, and are dropped."""
+        self.take_errors()
+        try:
+            return getattr(self.trt, kind)(self.logger)
+        except (TypeError, RuntimeError) as error:  # the bindings report a null object as a TypeError
+            raise self.failure("start", "the NVIDIA driver may be too old for it. Run `gait doctor`") from error
+
+    def rtx_targets(self) -> dict[str, Any]:
+        """Every architecture that this TensorRT-RTX knows, by names such as "SM75"."""
+        return {name: value for name, value in self.trt.ComputeCapability.__members__.items() if name.startswith("SM")}
+
+    def is_meant_for(self, gpu: Gpu) -> bool:
+        """False for TensorRT-RTX on a GPU that it does not list, such as an H100."""
+        return not self.is_rtx or "SM{}{}".format(*gpu.capability) in self.rtx_targets()
+
     def take_errors(self) -> list[str]:
         """The errors logged since the last call."""
         errors = list(self._errors)
@@ -57,11 +73,11 @@ def installed() -> list[str]:
     return [name for name in (STANDARD, RTX) if find_spec(name)]
 
 
-def preferred_library() -> Library:
+def choose_library(prefer_rtx: bool = False) -> Library:
     names = installed()
     if not names:
         raise GaitError(f"TensorRT is not installed: {INSTALL}; or use the ONNX model")
-    return load_library(names[0])
+    return load_library(names[-1 if prefer_rtx else 0])
 
 
 @cache

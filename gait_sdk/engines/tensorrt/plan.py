@@ -1,49 +1,32 @@
 """A plan file loaded onto a GPU, and what it says about itself."""
 
 import weakref
-from pathlib import Path
 from typing import Any
 
 from gait_sdk.engines.tensorrt.library import Library
+from gait_sdk.engines.tensorrt.plan_file import REBUILD, PlanFile
 from gait_sdk.errors import GaitError
 from gait_sdk.model.info import ModelInfo
-
-MAX_BYTES = 2 << 30
-REBUILD = "Build it again on this machine: gait-export embedder.onnx --out DIR --format tensorrt"
-
-
-def read_plan(path: Path) -> bytes:
-    try:
-        size = path.stat().st_size
-        if size > MAX_BYTES:
-            raise GaitError(f"{path} is over {MAX_BYTES >> 30} GB, too large for a gait model")
-        return path.read_bytes()
-    except OSError as error:
-        raise GaitError(f"cannot read {path}: {error.strerror}") from error
 
 
 class Plan:
     """A deserialised engine. Make it, use it and close it with its GPU current."""
 
-    def __init__(self, library: Library, serialized: bytes, path: Path) -> None:
-        self.library, trt = library, library.trt
+    def __init__(self, library: Library, file: PlanFile) -> None:
+        self.library = library
         self._contexts: list[Any] = []
-        self._runtime: Any = None
-        self._engine: Any = None
-        library.take_errors()
-        try:
-            self._runtime = trt.Runtime(library.logger)
-        except (TypeError, RuntimeError) as error:  # the bindings report a null runtime as a TypeError
-            raise library.failure("start", "the NVIDIA driver may be too old for it. Run `gait doctor`") from error
-        self._engine = self._runtime.deserialize_cuda_engine(serialized)
+        self._runtime = library.start("Runtime")
+        self._engine = self._runtime.deserialize_cuda_engine(file.content)
         if self._engine is None:
+            self.close()
             cause = "it is damaged, or was built for another GPU, TensorRT version or platform"
-            raise library.failure(f"load {path}", f"{cause}. {REBUILD}")
+            builder = f" (TensorRT-RTX {file.rtx_version} built it)" if file.rtx_version else ""
+            raise library.failure(f"load {file.path}", f"{cause}{builder}. {REBUILD}")
         try:
             self._describe()
         except GaitError as error:
             self.close()
-            raise GaitError(f"{path}: {error}. {REBUILD}") from None
+            raise GaitError(f"{file.path}: {error}. {REBUILD}") from None
 
     def _describe(self) -> None:
         self.info = ModelInfo.from_json(self._engine.name)

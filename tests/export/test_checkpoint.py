@@ -1,0 +1,79 @@
+"""Checkpoints of both presets, through `gait-export`, to ONNX files and real plans."""
+
+import re
+from dataclasses import replace
+
+import pytest
+import torch
+
+from export.fingerprint import fingerprint
+from export.onnx_file import read_graph
+from export.parity import sample_clips
+from export.pipeline import export_model
+from gait_sdk import GaitSDK
+from gait_sdk.engines.tensorrt.library import installed
+from gait_sdk.model.info import BUNDLED
+from gait_sdk.model.preparation import Preparation
+from training.checkpoint import load_model, save_model
+from training.models import PRESETS, GaitModel
+
+CONFIGS = {
+    "default": lambda: replace(PRESETS["default"], views=()),  # the bundled model covers its generator
+    "paper": lambda: replace(PRESETS["paper"], views=(0.0, 90.0), preparation=Preparation(window=16)),
+}
+
+
+@pytest.fixture(scope="module", params=CONFIGS)
+def exported(request, tmp_path_factory, gait_export):
+    """The model, and the folder that it was exported to."""
+    torch.manual_seed(0)
+    model, folder = GaitModel(CONFIGS[request.param]()), tmp_path_factory.mktemp(request.param)
+    with torch.no_grad():
+        for parameter in model.parameters():  # layers that start at zero would hide what follows them
+            parameter += 0.01 * torch.randn_like(parameter)
+        model(torch.tensor(sample_clips(model.config.preparation)))  # moves the batch statistics
+    save_model(model, folder / "model.safetensors", {"threshold": 0.5})
+    result = gait_export(folder, "--out", folder / "out")
+    assert result.exit_code == 0 and "against PyTorch" in result.stdout and not result.stderr
+    return load_model(folder), folder / "out"
+
+
+def test_the_sdk_gives_what_pytorch_gives(exported, walk):
+    model, out = exported
+    clip = walk(person=3, view=54)[: model.config.preparation.window]
+    with GaitSDK(out / "embedder.onnx") as sdk, torch.no_grad():
+        assert sdk.embed(clip) @ model(torch.tensor(clip[None]))[0].numpy() >= 0.9999
+        assert (sdk.views, sdk.info.calibration) == (model.config.views, {"threshold": 0.5})
+        if sdk.views:
+            assert sdk.generate_views(clip).shape == (2, len(clip), 17, 2)
+
+
+def test_files_stand_alone_and_hold_no_paths(exported):
+    model, out = exported
+    assert {path.name for path in out.iterdir()} == {"embedder.onnx", *["generator.onnx"] * bool(model.config.views)}
+    for path in out.iterdir():
+        assert not re.search(
+            rb"\w{4}\.py\b|site-packages|pkg\.torch|" + re.escape(bytes(out.parent)), path.read_bytes()
+        )
+        assert [(entry.domain, entry.version) for entry in read_graph(path)[0].opset_import] == [("", 18)]
+
+
+@pytest.mark.skipif(not installed(), reason="needs TensorRT")
+@pytest.mark.parametrize("precision", ["fp32", "fp16"])
+def test_real_plans_are_built(exported, tmp_path, precision):
+    model, out = exported
+    plans = export_model(out / "embedder.onnx", tmp_path, tensorrt=True, precision=precision)[1::2]
+    assert len(plans) == 1 + bool(model.config.views)
+    for plan in plans:
+        assert (plan.info.fingerprint, plan.info.precision) == (
+            read_graph(out / "embedder.onnx")[1].fingerprint,
+            precision,
+        )
+        assert plan.info.to_json().encode() in plan.path.read_bytes()
+
+
+def test_the_bundled_onnx_files_come_from_the_bundled_weights():
+    model = load_model("default")
+    weights = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
+    for path in (BUNDLED, BUNDLED.with_name("generator.onnx")):
+        assert read_graph(path)[1].fingerprint == fingerprint(weights, model.config.preparation)
