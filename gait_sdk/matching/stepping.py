@@ -14,14 +14,16 @@ MIN_SWING_TO_TRUNK = 1.8
 
 
 def track_joints(keypoints: np.ndarray, fps: float, sure: float) -> tuple[np.ndarray, np.ndarray]:
-    """[T,17,3] → positions [T',17] at RATE with gaps bridged, and whether each joint was seen."""
+    """[T,17,3] → positions [T',17] at RATE with gaps bridged, and confidences as shares of the best one."""
     frames = np.arange(len(keypoints))
     picked = (np.arange(max(3, round(len(frames) / fps * RATE))) * fps / RATE).round().astype(int).clip(0, frames[-1])
-    points, seen = keypoints[picked, :, 0] + 1j * keypoints[picked, :, 1], keypoints[picked, :, 2] > sure
+    points = keypoints[picked, :, 0] + 1j * keypoints[picked, :, 1]
+    confidence = keypoints[picked, :, 2] / keypoints[..., 2].max()
+    seen = confidence > sure
     for joint in np.flatnonzero(~seen.all(0) & seen.any(0)):
         known = seen[:, joint]
         points[:, joint] = np.interp(picked, picked[known], points[known, joint])
-    return points, seen
+    return points, confidence
 
 
 def stepping(joints: np.ndarray) -> np.ndarray:
@@ -31,7 +33,7 @@ def stepping(joints: np.ndarray) -> np.ndarray:
     height = moving_mean(np.abs(np.diff(middle)).sum(1, keepdims=True), STRIDE) + 1e-6
     # With its angle doubled, a vector is the same when the estimator swaps left and right.
     apart = apart**2 / (np.abs(apart) + 1e-6) / height
-    smooth = moving_mean(_without_spikes(apart), 3)
+    smooth = moving_mean(without_spikes(apart), 3)
     swing = _typical(smooth - moving_mean(smooth, STRIDE))
     jitter = _typical(apart - moving_mean(apart, 3))
     # Hips and shoulders keep their width, so they show the noise that is too slow to count as jitter.
@@ -52,7 +54,7 @@ def _typical(values: np.ndarray) -> np.ndarray:
     return moving_mean(np.sqrt(np.abs(values)), STRIDE) ** 2
 
 
-def _without_spikes(points: np.ndarray) -> np.ndarray:
+def without_spikes(points: np.ndarray) -> np.ndarray:
     """The median of three frames."""
     values = np.ascontiguousarray(points, complex).view(float)
     before, after = np.concatenate([values[1:2], values[:-1]]), np.concatenate([values[1:], values[-2:-1]])
