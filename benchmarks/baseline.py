@@ -1,26 +1,23 @@
 """What our speed is compared with: a network of GaitGraph's shape and cost. Its weights are random."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
 from gait_sdk.model.info import EMBEDDING_SIZE
-from gait_sdk.model.preparation import Preparation
 
 
 @dataclass(frozen=True)
 class BaselineConfig:
-    """0.3 M parameters and 138 M multiply-adds a clip. `preparation` and `views` are what the exporter reads."""
+    """0.3 M parameters and 138 M multiply-adds a clip."""
 
     widths: tuple[int, ...] = (64, 64, 32, 128, 128, 256, 256)
     halving_blocks: tuple[int, ...] = (4, 6)
     reduction: int = 8
     kernel: int = 9
     hops: int = 3
-    preparation: Preparation = field(default_factory=Preparation)
-    views: tuple[float, ...] = ()
 
 
 class SumOverHops(nn.Module):

@@ -26,6 +26,7 @@ from gait_sdk.cli.shell import plain_errors
 from gait_sdk.engines import PLAN_SUFFIXES, open_engine
 from gait_sdk.engines.onnx_session import import_onnxruntime
 from gait_sdk.model.info import EMBEDDING_SIZE, INPUT_NAME, ModelInfo
+from gait_sdk.model.preparation import Preparation
 
 Rows = Iterator[tuple[object, ...]]
 
@@ -52,12 +53,13 @@ class Setup:
     def baseline(self) -> Callable[[np.ndarray], object]:
         """On a GPU: our engine, at our precision. On the CPU: ONNX Runtime as it comes, on 16 clips at a time."""
         from benchmarks.baseline import GaitGraph
-        from export.checkpoint import convert_model
+        from export.checkpoint import _convert
         from export.onnx_file import serialize
         from export.pipeline import export_model
 
         source = self.folder / "baseline.onnx"
-        source.write_bytes(serialize(convert_model(GaitGraph())[0].graph))
+        info = ModelInfo(role="embedder", preparation=Preparation(), views=(), fingerprint="baseline")
+        source.write_bytes(serialize(_convert(GaitGraph().eval(), info).graph))
         if self.on_gpu:
             files = export_model(
                 source, self.folder / "baseline", tensorrt=self.is_plan, precision=self.sdk.info.precision

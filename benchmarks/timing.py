@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 def seconds(call: Callable[[], object], budget: float = 0.5, clock: Callable[[], float] = time.perf_counter) -> float:
     """The median time of `call`, repeated for about `budget` seconds after a warm-up. A slower call is timed once."""
-    times, deadline = [], time.perf_counter() + budget
+    times: list[float] = []
+    deadline = time.perf_counter() + budget
     while not times or time.perf_counter() < deadline:
         start = clock()
         call()

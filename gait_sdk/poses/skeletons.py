@@ -13,6 +13,12 @@ COCO_JOINTS = ("nose", *(f"{side}_{joint}" for joint in _PAIRS for side in ("lef
 FACE, SHOULDERS, ELBOWS, WRISTS = slice(0, 5), slice(5, 7), slice(7, 9), slice(9, 11)
 HIPS, KNEES, ANKLES = slice(11, 13), slice(13, 15), slice(15, 17)
 
+BONES = (
+    *((0, 1), (0, 2), (1, 3), (2, 4), (3, 5), (4, 6)),
+    *((5, 6), (5, 7), (7, 9), (6, 8), (8, 10), (5, 11), (6, 12)),
+    *((11, 12), (11, 13), (13, 15), (12, 14), (14, 16)),
+)
+
 # By number of joints: the source index of each COCO joint.
 SKELETONS = {
     17: tuple(range(17)),  # COCO

@@ -17,7 +17,6 @@ _PARTS[0, SHOULDERS] = _PARTS[0, HIPS] = _PARTS[1, KNEES] = _PARTS[1, ANKLES] = 
 _MEASURES = np.zeros((4, 17, 3), np.float32)
 _MEASURES[:2, :, 2] = _PARTS
 _MEASURES[2, SHOULDERS, 1], _MEASURES[2, HIPS, 1] = -0.5, 0.5
-_MEASURES = _MEASURES.reshape(4, 51)
 
 _CACHED_CLIPS = 128  # checked at once, so that every pass but the first reads from the cache
 
@@ -55,7 +54,7 @@ def flawless(walks: np.ndarray, preparation: Preparation) -> bool:
     if not _complete(walks, preparation.min_confidence):
         return False
     # One small product per walk: a single large one would wake the BLAS threads, which then spin beside the engine.
-    measures = _MEASURES @ walks.reshape(len(walks), -1, 51).swapaxes(1, 2)
+    measures = _MEASURES.reshape(4, 51) @ walks.reshape(len(walks), -1, 51).swapaxes(1, 2)
     (torso, legs, height, _), (best_torso, best_legs, _, _) = (
         measures.min(axis=2).T.tolist(),
         measures.max(axis=2).T.tolist(),
@@ -72,6 +71,8 @@ def _complete(walks: np.ndarray, min_confidence: float) -> bool:
     if low > min_confidence:
         return True
     # Some value is 0 or negative, which may be no more than a joint outside the picture.
+    outside = walks.reshape(len(walks), -1).min(axis=1) <= min_confidence
+    walks = walks if outside.all() else walks[outside]
     joints, values = walks.reshape(-1, 3), walks.reshape(-1)
     if joints[:, 2].min() <= min_confidence:
         return False
