@@ -11,6 +11,10 @@ from gait_sdk.model.checksum import is_damaged
 CUDA = "CUDAExecutionProvider"
 MAX_MODEL_BYTES = 2**31  # protobuf's own limit
 
+# A tensor kept in another file names it under this key, after the last byte of the key's length. ONNX Runtime's own
+# restrictions on such paths differ between releases.
+_EXTERNAL_DATA = (b"\x08location", b"\x00location")
+
 
 def import_onnxruntime() -> ModuleType:
     """The only way that this project imports ONNX Runtime, which otherwise uploads telemetry as it starts."""
@@ -31,8 +35,6 @@ def open_session(path: Path, gpu: int | None) -> Any:
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # failures arrive as exceptions
-    # Weights kept in other files are looked for beneath the model file itself, where there can be none.
-    options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(path.absolute()))
     providers = ["CPUExecutionProvider"] if gpu is None else [_cuda_provider(ort, gpu)]
     try:
         session = ort.InferenceSession(model, options, providers=providers, enable_fallback=False)
@@ -40,9 +42,11 @@ def open_session(path: Path, gpu: int | None) -> Any:
         if gpu is not None:
             open_session(path, None)  # raises if the file is to blame
             raise _no_cuda(gpu, str(error)) from error
-        raise GaitError(f"the model {path} is damaged, or is not a single-file ONNX model: {error}") from error
+        raise GaitError(f"the model {path} is damaged, or is not an ONNX model: {error}") from error
     if gpu is not None and CUDA not in session.get_providers():
-        raise _no_cuda(gpu, "its CUDA provider did not start")
+        raise _no_cuda(
+            gpu, "its CUDA provider did not start. It needs that GPU, its driver, and onnxruntime-gpu[cuda,cudnn]"
+        )
     return session
 
 
@@ -55,13 +59,16 @@ def _read(path: Path) -> bytes:
         raise GaitError(f"cannot read the model {path}: {error.strerror or error}") from error
     if is_damaged(model):
         raise GaitError(f"the model {path} is damaged: its checksum does not match. Copy or export it again")
+    if any(key in model for key in _EXTERNAL_DATA):
+        raise GaitError(f"the model {path} keeps weights in other files: only single-file models are opened")
     return model
 
 
 def _cuda_provider(ort: ModuleType, gpu: int) -> tuple[str, dict[str, Any]]:
     if CUDA not in ort.get_available_providers():
         raise _no_cuda(gpu, 'this build has no CUDA provider. Uninstall onnxruntime, then install "onnxruntime-gpu"')
-    ort.preload_dlls()
+    if hasattr(ort, "preload_dlls"):  # from 1.21 on; finds the CUDA libraries that pip installed
+        ort.preload_dlls()
     # An exhaustive search for convolution kernels would run again for every new batch size.
     return CUDA, {"device_id": gpu, "cudnn_conv_algo_search": "HEURISTIC"}
 
