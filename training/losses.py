@@ -1,4 +1,4 @@
-"""The recognizer's loss."""
+"""The recognizer's loss, and LUGAN's. All are computed in fp32, also under mixed precision."""
 
 import torch
 from torch import Tensor
@@ -14,3 +14,21 @@ def supervised_contrastive(features: Tensor, labels: Tensor, temperature: float)
         counts = positive.sum(1)
         per_clip = -(log_share * positive).sum(1) / counts.clamp(min=1)
         return per_clip.sum() / (counts > 0).sum().clamp(min=1)
+
+
+def least_squares(scores: Tensor, goal: float) -> Tensor:
+    """The adversarial loss of each score [N], where 1 stands for real and 0 for generated."""
+    return (scores.float() - goal).square()
+
+
+def identity(there: Tensor, back: Tensor) -> Tensor:
+    """‖Q(α→β) · Q(β→α) − I‖ of each pair of matrices [N, 3, 3]."""
+    with torch.autocast(there.device.type, enabled=False):
+        return torch.linalg.matrix_norm(there.float() @ back.float() - torch.eye(3, device=there.device))
+
+
+def joint_error(pose: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
+    """The mean distance [N] between the joints of two poses [N, 2, 17, T], over the frames with `weight` [N, 1, T]."""
+    x, y = (pose.float() - truth.float()).unbind(1)
+    distance = (x * x + y * y + 1e-8).sqrt()  # the root has no gradient at zero
+    return (distance * weight).mean((1, 2)) / weight.mean((1, 2)).clamp(min=1e-3)

@@ -27,4 +27,7 @@ class ModelConfig:
         return ModelConfig(**{**fields, "preparation": Preparation(**stored["preparation"])})
 
 
-PRESETS = {"default": ModelConfig()}
+PRESETS = {
+    "default": ModelConfig(),
+    "paper": ModelConfig("paper", frame_stride=1, source_size=128, source_share=0.5),
+}

@@ -4,13 +4,13 @@ import torch
 from torch import Tensor, nn
 
 from gait_sdk.errors import GaitError
-from training.models import compact
+from training.models import compact, paper
 from training.models.config import ModelConfig
 from training.models.lugan import project
 from training.models.normalise import Normalise
 
 EMBEDDING_SIZE = 256
-FAMILIES = {"default": compact}
+FAMILIES = {"default": compact, "paper": paper}
 
 
 class GaitModel(nn.Module):

@@ -1,0 +1,76 @@
+"""Stage 1: the generator learns each view's Q against a conditional discriminator."""
+
+import torch
+from torch import Tensor, nn
+
+from training import losses
+from training.fit.batches import Batches, FilmedPairs, Pairs, PicturedPairs
+from training.fit.optimiser import Optimiser
+from training.fit.schedule import Schedule
+from training.fit.seeding import seeded
+from training.fit.stage import Stage
+from training.fit.team import Team
+from training.models import GaitModel, paper
+from training.models.discriminators import DISCRIMINATORS
+from training.models.lugan import project
+
+
+class LuganStage(Stage):
+    name, number = "LUGAN", 1
+
+    def __init__(self, model: GaitModel, batches: Batches, schedule: Schedule, seed: int, team: Team) -> None:
+        self.normalise, self.schedule, self.seed, self.team = model.normalise, schedule, seed, team
+        self.steps = schedule.lugan.total(batches.walks)
+        self.pairs: FilmedPairs | PicturedPairs = FilmedPairs(batches.filmed, model.config.views)
+        if batches.pictured and not schedule.losses.reconstruction:
+            self.pairs = PicturedPairs(batches.pictured, model.config.views)
+        with seeded(seed, self.number):
+            self.discriminator = DISCRIMINATORS[model.config.preset](model.config).to(team.device)
+        self.generator = model.get_submodule("generator")
+        self.networks = nn.ModuleList([self.generator, self.discriminator]).train()
+        self.optimisers = [Optimiser(net.parameters(), schedule.lugan, self.steps, team) for net in self.networks]
+
+    def step(self, step: int) -> dict[str, float]:
+        pairs = self.pairs.batch(self.schedule.lugan, self.dice(step))
+        with self.team.autocast():
+            per_clip = self._losses(Pairs._make(part if part is None else self.team.share(part) for part in pairs))
+        means = self.team.gather(torch.stack(list(per_clip.values()), 1), len(pairs.source)).mean(0)
+        terms = dict(zip(per_clip, means, strict=True))
+        values = self.finite(terms, step)
+
+        # Both learn from one forward pass, so both take their gradients before either moves.
+        generator, discriminator = self.optimisers
+        its_turn, its_loss = step % self.schedule.losses.generator_steps == 0, terms.pop("discriminator")
+        if its_turn:
+            discriminator.backward(its_loss, keep_graph=True)
+        generator.backward(torch.stack([getattr(self.schedule.losses, name) * terms[name] for name in terms]).sum())
+        generator.step(step)
+        if its_turn:
+            discriminator.step(step)
+        return values
+
+    def _losses(self, pairs: Pairs) -> dict[str, Tensor]:
+        """Each is [N]."""
+        (pose, weight, *_), real = self.normalise(pairs.source), self.normalise(pairs.real)
+        there = self._transforms(pose, weight, pairs.target_view)
+        generated = project(there[:, None], pose)[:, 0]
+        # Generated clips must not enter the batch statistics that the frozen generator will apply to real ones.
+        self.generator.eval()
+        back = self._transforms(generated, weight, pairs.source_view.clamp(min=0))
+        self.generator.train()
+        candidates, weights = torch.stack([generated, real.pose], 1), torch.stack([weight, real.weight], 1)
+        fake, true = self.discriminator(candidates, weights, pose, weight, pairs.target_view).float().unbind(1)
+        terms = {
+            "adversarial": losses.least_squares(fake, 1),
+            "identity": losses.identity(there, back) * (pairs.source_view >= 0),
+            "discriminator": (losses.least_squares(fake, 0) + losses.least_squares(true, 1)) / 2,
+        }
+        if pairs.aligned is not None and self.schedule.losses.reconstruction:
+            terms["reconstruction"] = losses.joint_error(generated, self.normalise(pairs.aligned).pose, weight)
+        return terms
+
+    def _transforms(self, pose: Tensor, weight: Tensor, view: Tensor) -> Tensor:
+        """Q [N, 3, 3], each clip's to its own view."""
+        if isinstance(self.generator, paper.Generator):  # whose cost grows with the number of views
+            return self.generator.towards(pose, view[:, None])[:, 0]
+        return self.generator(pose, weight)[torch.arange(len(view), device=view.device), view]

@@ -1,0 +1,16 @@
+"""Repeatable initial weights."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from training.dice import Dice
+
+
+@contextmanager
+def seeded(*seeds: int) -> Iterator[None]:
+    """Networks built inside depend only on the seeds. The caller's own random state is left as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.set_rng_state(Dice(*seeds).generator.get_state())
+        yield
