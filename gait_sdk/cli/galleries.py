@@ -1,7 +1,6 @@
 """What the commands that open a gallery share."""
 
 import json
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +33,8 @@ def open_gallery(
     location: str, model: str | None = None, device: str | None = None, *, search: bool = False
 ) -> Iterator["Gallery"]:
     """`search` asks for a gallery that exists, and embeds under a progress bar what this model has not seen."""
+    import logging
+
     from gait_sdk.cli.progress import progress_bar
     from gait_sdk.gallery import Gallery
     from gait_sdk.sdk import GaitSDK

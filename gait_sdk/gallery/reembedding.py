@@ -41,8 +41,10 @@ def catch_up(store: Store, sdk: GaitSDK, progress: Progress | None = None) -> in
 
 
 def _embed(sdk: GaitSDK, batch: list[KeptWalk]) -> dict[int, np.ndarray]:
+    if not batch:
+        return {}
     try:
-        vectors = sdk.embed([walk.sequence for walk in batch]) if batch else []
+        vectors = sdk.embed([walk.sequence for walk in batch])
     except WalkError as error:
         # Only the model's preparation may rule a walk out for good. An engine's failure may pass, so it is raised.
         suitable = [walk for walk in batch if _suits(sdk, walk)]

@@ -1,7 +1,7 @@
 """What a store needs from a database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Literal, Protocol
 
@@ -27,8 +27,8 @@ class Index(Protocol):
     def at(self, positions: np.ndarray) -> list[int]:
         """The walks at these rising positions, in order of enrolment."""
 
-    def nearest(self, query: np.ndarray, sizes: Iterable[int]) -> Iterator[list[int]]:
-        """For each size in turn, that many walks with the largest inner products."""
+    def nearest(self, query: np.ndarray, walks: int, people: int) -> list[int]:
+        """This many walks with the largest inner products, and the best walk of each of this many closest people."""
 
 
 class Database(ABC):

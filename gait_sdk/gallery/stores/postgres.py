@@ -128,8 +128,11 @@ class ServerIndex:
         sql = f"SELECT walk FROM ({numbered}) AS numbered WHERE place IN (SELECT unnest(?::bigint[]))"
         return [walk for (walk,) in self._db.run(sql, positions.tolist())]
 
-    def nearest(self, query: np.ndarray, sizes: Iterable[int]) -> Iterator[list[int]]:
+    def nearest(self, query: np.ndarray, walks: int, people: int) -> list[int]:
         # The subquery makes the server read the query's text once, not once a row.
-        sql = f"SELECT walk {self._rows} ORDER BY vector <#> (SELECT ?::vector) LIMIT ?"
-        for size in sizes:
-            yield [walk for (walk,) in self._db.run(sql, self._db.pack(query), size)]
+        scored, text = f"walk, person, vector <#> (SELECT ?::vector) AS distance {self._rows}", self._db.pack(query)
+        rows = self._db.run(f"SELECT {scored} ORDER BY distance LIMIT ?", text, walks)
+        if len(rows) == walks and len({row[1] for row in rows}) < people:
+            leaders = f"SELECT DISTINCT ON (person) {scored} ORDER BY person, distance"
+            rows += self._db.run(f"SELECT * FROM ({leaders}) AS leaders ORDER BY distance LIMIT ?", text, people)
+        return list({row[0] for row in rows})

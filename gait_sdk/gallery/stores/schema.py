@@ -35,7 +35,9 @@ def create_tables(db: Database) -> None:
 
 
 def create_vector_table(db: Database, model: int) -> None:
-    db.run(f"CREATE TABLE {vector_table(model)} (walk {{key}}, vector {{vector}})".format(**db.column_types))
+    db.run(
+        f"CREATE TABLE {vector_table(model)} (walk {{key}}, person BIGINT, vector {{vector}})".format(**db.column_types)
+    )
 
 
 def vector_table(model: int) -> str:

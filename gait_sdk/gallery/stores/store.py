@@ -112,7 +112,9 @@ class Store:
         """Blank the person's name, walks and every model's vectors. Returns the number of walks."""
         walks = self.walks_of(person)
         for (model,) in self.db.run("SELECT id FROM gait_models"):
-            self.db.run_many(f"UPDATE {vector_table(model)} SET vector = NULL WHERE walk = ?", zip(walks))
+            self.db.run_many(
+                f"UPDATE {vector_table(model)} SET person = NULL, vector = NULL WHERE walk = ?", zip(walks)
+            )
         self.db.run(
             "UPDATE gait_walks SET person = NULL, bucket = NULL, camera = NULL, fps = NULL, keypoints = NULL"
             " WHERE person = ?",

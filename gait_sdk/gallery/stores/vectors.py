@@ -34,7 +34,7 @@ class Vectors:
             create_vector_table(self._db, self._model)
         self._db.run_many(
             f"INSERT INTO {vector_table(self._model)}"
-            f" SELECT id, {self._db.vector_in} FROM gait_walks WHERE id = ? AND person IS NOT NULL",
+            f" SELECT id, person, {self._db.vector_in} FROM gait_walks WHERE id = ? AND person IS NOT NULL",
             ((self._db.pack(vectors[walk]), walk) for walk in sorted(vectors) if walk > self.embedded),
         )
         self._db.run("UPDATE gait_models SET embedded = ? WHERE id = ?", last, self._model)
