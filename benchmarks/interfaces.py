@@ -53,13 +53,13 @@ class Setup:
     def baseline(self) -> Callable[[np.ndarray], object]:
         """On a GPU: our engine, at our precision. On the CPU: ONNX Runtime as it comes, on 16 clips at a time."""
         from benchmarks.baseline import GaitGraph
-        from export.checkpoint import _convert
+        from export.checkpoint import convert
         from export.onnx_file import serialize
         from export.pipeline import export_model
 
         source = self.folder / "baseline.onnx"
         info = ModelInfo(role="embedder", preparation=Preparation(), views=(), fingerprint="baseline")
-        source.write_bytes(serialize(_convert(GaitGraph().eval(), info).graph))
+        source.write_bytes(serialize(convert(GaitGraph().eval(), info).graph))
         if self.on_gpu:
             files = export_model(
                 source, self.folder / "baseline", tensorrt=self.is_plan, precision=self.sdk.info.precision

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -44,13 +45,14 @@ def read_checkpoint(source: Path) -> list[Network]:
         precision="fp32",
         calibration=load_calibration(source),
     )
-    networks = [_convert(model, info)]
+    networks = [convert(model, info)]
     if info.views:
-        networks.append(_convert(_Generator(model).eval(), replace(info, role="generator", calibration=None)))
+        networks.append(convert(_Generator(model).eval(), replace(info, role="generator", calibration=None)))
     return networks
 
 
-def _convert(module: torch.nn.Module, info: ModelInfo) -> Network:
+def convert(module: torch.nn.Module, info: ModelInfo) -> Network:
+    """Any module in eval mode that takes clips, as a graph with `info` inside."""
     example = torch.ones(2, info.preparation.window, 17, 3)  # a batch of one would be taken for a constant
     with _quiet():
         program = torch.onnx.export(
@@ -94,7 +96,8 @@ def _name_nodes(graph: onnx.GraphProto) -> None:
 def _strip_origins(model: onnx.ModelProto) -> None:
     """The exporter's notes hold stack traces, with the paths of the machine that ran it."""
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
 

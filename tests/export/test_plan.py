@@ -56,13 +56,13 @@ def test_a_graph_that_tensorrt_cannot_read_is_an_error():
 
 
 @pytest.mark.gpu
-def test_plans_match_the_cpu_from_several_threads(built, sdk, walk):
+def test_plans_match_the_cpu_from_several_threads(built, sdk):
     clips = sample_clips(sdk.info.preparation)[::3]
     batches = [np.resize(clips, (count, *clips.shape[1:])) for count in (1, 3, 16, 17, 1300) * 2]
     with GaitSDK(built[0].path) as planned, ThreadPoolExecutor(4) as pool:
         for batch, result in zip(batches, pool.map(planned.embed, batches), strict=True):
             assert (result * sdk.embed(batch)).sum(1).min() >= 0.999
-        np.testing.assert_allclose(planned.generate_views(walk()), sdk.generate_views(walk()), atol=2)
+        np.testing.assert_allclose(planned.generate_views(clips[0]), sdk.generate_views(clips[0]), atol=2)
 
 
 @pytest.mark.gpu

@@ -36,6 +36,7 @@ class FakeTensorRT(ModuleType):
         self.BuilderFlag = enum.IntEnum("BuilderFlag", "TF32")
         self.NetworkDefinitionCreationFlag = enum.IntEnum("NetworkDefinitionCreationFlag", "STRONGLY_TYPED")
         if rtx:
+            self.configs = []
             self.ComputeCapability = enum.Enum("ComputeCapability", "NONE CURRENT SM75 SM89")
             self.CudaGraphStrategy = enum.Enum("CudaGraphStrategy", "DISABLED WHOLE_GRAPH_CAPTURE")
 
@@ -111,7 +112,8 @@ class ICudaEngine(Native):
 
     def create_execution_context(self, options):
         if isinstance(options, IRuntimeConfig):
-            assert self._trt.rtx and options.cuda_graph_strategy.name == "WHOLE_GRAPH_CAPTURE"
+            assert self._trt.rtx
+            self._trt.configs.append((options._cache, options.cuda_graph_strategy))
             options = options._strategy
         assert options is Allocation.USER_MANAGED
         return None if self._trt.refuses("context") else IExecutionContext(self._trt, self)
@@ -119,6 +121,13 @@ class ICudaEngine(Native):
 
 class IRuntimeConfig:
     cuda_graph_strategy = _strategy = None
+
+    def create_runtime_cache(self):
+        return object()
+
+    def set_runtime_cache(self, cache):
+        self._cache = cache
+        return True
 
     def set_execution_context_allocation_strategy(self, strategy):
         self._strategy = strategy

@@ -6,8 +6,8 @@ from math import prod
 from typing import Any
 
 from gait_sdk.errors import GaitError
+from gait_sdk.poses.arrays import on_gpu
 
-_CUDA_MEMORY = (2, 13)  # kDLCUDA, kDLCUDAManaged
 _FLOAT32 = (2, 32, 1)  # kDLFloat, bits, lanes
 
 
@@ -45,8 +45,7 @@ class DeviceArray:
 def borrow(array: Any, gpu: int, stream: int) -> DeviceArray:
     """View `array` without copying. Its owner makes `stream` wait for whatever is still writing to it."""
     try:
-        kind, index = array.__dlpack_device__()
-        if kind not in _CUDA_MEMORY or index != gpu:
+        if not on_gpu(array) or array.__dlpack_device__()[1] != gpu:
             raise GaitError(f"the poses are not on cuda:{gpu}, where the plan runs: move them there")
         capsule = array.__dlpack__(stream=stream)
         tensor = _open_capsule(capsule, b"dltensor").contents

@@ -71,11 +71,9 @@ class Lane:
 
     def _record(self, size: int) -> tuple[Any, Any]:
         """A graph freezes its context's state, so each has a context to itself. They share the lane's memory."""
-        library = self._plan.library
-        # TensorRT-RTX swaps in better kernels as it compiles them, so only it knows when to capture.
-        context = self._new_context(graphs=library.is_rtx and hasattr(library.trt, "CudaGraphStrategy"))
+        context = self._new_context(graphs=True)
         self._set_batch(context, size)
-        if library.is_rtx:
+        if self._plan.library.is_rtx:  # it swaps in better kernels as it compiles them, so it captures its own
             return context, None
         self._enqueue(context)  # the first run after a change of shape does work that cannot be captured
         self.wait()

@@ -70,6 +70,15 @@ def test_small_batches_replay_one_graph_for_each_size(machine, write_plan):
     assert set(trt.batches) == {1, 4, 16, 17}
 
 
+def test_rtx_captures_its_own_graphs_and_compiles_into_one_cache(machine, write_plan):
+    driver, trt = machine(libraries=[RTX])
+    with TensorRTEngine(write_plan(trt.__version__)) as engine:
+        engine.run(CLIPS[:1])
+    caches, strategies = zip(*trt.configs, strict=True)
+    assert len(set(caches)) == 1 and strategies == (None, None, trt.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE)
+    assert not driver.counts["cuStreamBeginCapture"]
+
+
 def test_a_plan_that_cannot_be_captured_still_runs(machine, write_plan, on_cpu):
     driver, trt = machine()
     trt.capturable = False
