@@ -24,10 +24,10 @@ def with_confidence(pixels: Tensor) -> np.ndarray:
     return torch.cat([pixels, torch.ones_like(pixels[..., :1])], -1).numpy()
 
 
-def film_motion(path: Path, fps: float | None = None) -> dict[str, np.ndarray]:
+def film_motion(path: Path) -> dict[str, np.ndarray]:
     """The arrays of a packed 2D set. Distance, height and zoom differ per clip, so size says nothing of the person."""
     motion, dice = load_motion(path), Dice(0)
-    fps = fps or motion.fps
+    fps = motion.fps
     clips = []
     for walk in motion.walks():
         joints = middle(walk, fps).expand(len(VIEWS), -1, -1, -1)

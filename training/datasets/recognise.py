@@ -17,7 +17,7 @@ _BREADTH = (8, 4, 3, 2, 2, 2)  # folders looked into at each depth
 
 
 def recognise(path: Path, layout: str | None = None) -> tuple[str, Path]:
-    """The layout, and the file or folder where it starts. A `layout` that is given is checked, not second-guessed."""
+    """The layout, and the file or folder where it starts."""
     if not path.exists():
         raise GaitError(f"{path} does not exist")
     if not path.is_dir():
@@ -34,6 +34,7 @@ def recognise(path: Path, layout: str | None = None) -> tuple[str, Path]:
     places = {(name, inside) for name, inside in _benchmarks_in(path) if layout in (None, name)}
     if not places and layout in (None, "casia-b") and any(map(looks_like_gaitgraph, files[:16])):
         return "casia-b", path
+    places = {place for place in places if place[1].lower() in _WRAPPERS} or places
     if len(places) == 1 and next(iter(places))[1].lower() in _WRAPPERS:
         [(name, inside)] = places
         return name, path / inside

@@ -43,7 +43,8 @@ def compare_3d(sdk: GaitSDK, dataset: Dataset) -> tuple[JointError, Example]:
     from training.simulation.camera import HIP_HEIGHT, Cameras
     from training.simulation.motion import load_motion
 
-    motion, fps, count = load_motion(dataset.source), float(dataset.scored_walks().fps[0]), len(sdk.views)
+    motion = load_motion(dataset.source)
+    fps, count = motion.fps, len(sdk.views)
     cameras = replace(Cameras.level(torch.tensor(sdk.views)), speed=torch.zeros(count))
     millimetres = 1000 * float(torch.hypot(cameras.distance, cameras.height - HIP_HEIGHT)[0] / cameras.focal[0])
     # With a single view, the only pair is that view with itself.

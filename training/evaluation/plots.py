@@ -1,5 +1,6 @@
 """A report as PNG files."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import NormalDist
 
@@ -68,7 +69,7 @@ def _cmc(report: Report) -> Figure:
 
 
 def _det(report: Report) -> Figure | None:
-    def deviate(percent: object) -> np.ndarray:
+    def deviate(percent: Sequence[float]) -> np.ndarray:
         return np.vectorize(NormalDist().inv_cdf)(np.clip(np.divide(percent, 100), 1e-7, 1 - 1e-7))
 
     rates = {variant: figures.verification for variant, figures in report.results.items() if figures.verification}
@@ -80,7 +81,7 @@ def _det(report: Report) -> Figure | None:
         label = f"{VARIANTS[variant]}: EER {curve.eer.value:.1f}"
         axes.plot(deviate(curve.false_accept), deviate(curve.false_reject), label=label)
     ticks, labels = deviate(_DET_TICKS), [f"{tick:g}" for tick in _DET_TICKS]
-    ends = (ticks[0], float(deviate(99)))
+    ends = (ticks[0], float(deviate([99])[0]))
     axes.plot(ends, ends, color="grey", linestyle=":", linewidth=1)
     axes.set_xticks(ticks, labels)
     axes.set_yticks(ticks, labels)
@@ -119,4 +120,4 @@ def _tsne(report: Report) -> Figure | None:
 
 
 def _skeletons(report: Report) -> Figure | None:
-    return report.example and skeletons(report.example)
+    return skeletons(report.example) if report.example else None

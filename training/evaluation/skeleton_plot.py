@@ -6,8 +6,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from gait_sdk.cli.shell import printable
+from gait_sdk.poses.skeletons import BONES
 from training.evaluation.generation import Example, body_size
-from training.models.hypergraph import BONES
 
 _SPACING = 0.85  # body sizes
 _ROW = 1.75

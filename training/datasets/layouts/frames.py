@@ -31,7 +31,7 @@ class Damage:
 
     def notes(self) -> Iterator[Note]:
         if self.count:
-            yield Note(f"Malformed frames, treated as missing: {self.count:,} (the first is {self.first})")
+            yield Note(f"Malformed frames left out: {self.count:,} (the first is {self.first})")
 
 
 def folders_at(root: Path, depth: int) -> Iterator[tuple[Path, str]]:

@@ -38,18 +38,18 @@ def read_gaitgraph_csv(file: Path, damage: Damage) -> Iterator[tuple[str, list[i
     for line in sorted(bad_lines + table.malformed):
         damage.add(f"{file.name}, line {line}")
     for name in sorted(walks):
-        numbers, poses = zip(*walks.pop(name), strict=True)
-        yield name, list(numbers), np.frombuffer(b"".join(poses), np.float32).reshape(-1, 17, 3)
+        frames = walks.pop(name)
+        yield name, list(frames), np.frombuffer(b"".join(frames.values()), np.float32).reshape(-1, 17, 3)
 
 
-def _read_rows(table: Table) -> tuple[dict[str, list[tuple[int, bytes]]], list[int]]:
+def _read_rows(table: Table) -> tuple[dict[str, dict[int, bytes]], list[int]]:
     header = table.header
     columns = next(iter(header.poses.values()))
     if header.frame is None or columns.shape != (17, 4) or (columns[:, X] < 0).any():
         raise GaitError("CASIA-B's table needs an image_name column, and x and y for each of the 17 COCO joints")
     # Some of GaitGraph's files call the confidence z.
     wanted = np.stack([columns[:, X], columns[:, Y], columns[:, CONFIDENCE if columns[0, CONFIDENCE] >= 0 else Z]], 1)
-    walks: dict[str, list[tuple[int, bytes]]] = defaultdict(list)
+    walks: dict[str, dict[int, bytes]] = defaultdict(dict)
     faults: dict[int, str] = {}
     rows = 0
     for block in table.blocks():
@@ -62,7 +62,9 @@ def _read_rows(table: Table) -> tuple[dict[str, list[tuple[int, bytes]]], list[i
             if not found:
                 faults[line] = f"line {line} is not named as in ./001-bg-01-000/000001.jpg"
             elif line not in faults:
-                walks[found[1].lower()].append((int(found[2]), pose.tobytes()))
+                packed = pose.tobytes()
+                if walks[found[1].lower()].setdefault(int(found[2]), packed) != packed:
+                    faults[line] = f"line {line} gives an earlier row's frame another pose"
         rows += len(block)
         if len(faults) > max(1, _MALFORMED_SHARE * rows):
             raise GaitError(f"{faults[min(faults)]}, and {len(faults) - 1:,} more rows cannot be read")

@@ -36,7 +36,7 @@ def read(path: Path, options: Options) -> tuple[Protocol, Parsed]:
     if holds_motion(path):
         from training.datasets.filming import film_motion  # needs torch
 
-        name, arrays = "3D walks, filmed by virtual cameras", film_motion(path, options.fps)
+        name, arrays = "3D walks, filmed by virtual cameras", film_motion(path)
     else:
         name, arrays = "Packed 2D walks", _load(path)
     walks = _as_walks(path, arrays, options)
@@ -64,7 +64,7 @@ def _as_walks(path: Path, arrays: dict[str, np.ndarray], options: Options) -> Wa
     for name in _PER_WALK:
         if name in arrays and arrays[name].shape != lengths.shape:
             raise GaitError(f"{path}: {name!r} must have one entry for each of the {len(lengths)} walks")
-    fps = np.asarray(options.fps or arrays.get("fps", 0))
+    fps = np.asarray(arrays.get("fps", options.fps or 0))
     if fps.dtype.kind not in "fiu" or fps.shape not in ((), lengths.shape) or not (np.isfinite(fps) & (fps > 0)).all():
         raise GaitError(f"{path} needs a frame rate above 0: store it as 'fps', or give --fps")
     in_gallery = arrays.get("in_gallery", np.zeros(len(lengths), bool))
