@@ -37,14 +37,13 @@ def command(
 
     A file that fails does not stop the others: the failures are listed at the end, and the exit code is 2.
     """
-    from gait_sdk.readers.embeddings import WRITERS, json_line, write_embeddings
+    from gait_sdk.readers.embeddings import check_target, json_line, write_embeddings
     from gait_sdk.sdk import GaitSDK
 
     files, failures = _expand(paths)
-    if out and (out.suffix.lower() not in WRITERS or not out.parent.is_dir()):
-        raise GaitError(f"cannot write {out}: --out needs a .npz or .jsonl name, in a folder that exists")
-    if out and out.exists() and any(file.exists() and file.samefile(out) for file in files):
-        raise GaitError(f"cannot write {out}: it is one of the inputs")
+    if out:
+        check_target(out)
+        files = [file for file in files if file.resolve() != out.resolve()]  # an earlier run's output
     kept: list[dict[str, Any]] = []
     embedded = skipped = done = 0
     with GaitSDK(model, device=device) as sdk:

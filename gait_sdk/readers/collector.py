@@ -1,5 +1,6 @@
 """Gathering a text file's poses into arrays as they are parsed, and sorting them into videos."""
 
+import unicodedata
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
@@ -41,8 +42,10 @@ class Collector:
         if time is not None:
             self._times.append(time)
 
-    def videos(self, numbered: bool = True, seconds_per_tick: float | None = None) -> list[Detections]:
-        """Without `numbered`, the times place the frames. Times of a known unit also give the frame rate."""
+    def videos(
+        self, numbered: bool = True, seconds_per_tick: float | None = None, rates: dict[str, float] | None = None
+    ) -> list[Detections]:
+        """Without `numbered`, the times place the frames. `rates` by group, or times of a known unit, give the fps."""
         if not len(self):
             return []
         frame_code, group_code, person_code = np.asarray(self._rows).reshape(-1, 3).T
@@ -50,19 +53,23 @@ class Collector:
         prefix_codes: dict[str, int] = {}
         prefix_code = np.array([prefix_codes.setdefault(prefix, len(prefix_codes)) for prefix in prefixes])[frame_code]
         groups, frames, times = list(self._groups), np.array(numbers)[frame_code], np.asarray(self._times)
+        spellings: dict[str, int] = {}
+        same_group = np.array([spellings.setdefault(_fold(group), code) for code, group in enumerate(groups)])
         ids, keypoints = self._ids()[person_code], self._joined_blocks()
 
         videos = []
-        for rows in _recordings(prefix_code * len(groups) + group_code, frames if numbered else times):
+        for rows in _recordings(prefix_code * len(groups) + same_group[group_code], frames if numbered else times):
             name = f"{groups[group_code[rows[0]]]} {prefixes[frame_code[rows[0]]]}".strip(" ./\\_-")
             video = Detections(
                 frames[rows] if numbered else frames_from_times(times[rows]),
                 keypoints if len(rows) == len(keypoints) else keypoints[rows],
                 ids[rows] if (ids[rows] != NO_ID).any() else None,
                 name,
+                (rates or {}).get(groups[group_code[rows[0]]]),
             )
-            if seconds_per_tick and (seconds := np.ptp(times[rows]) * seconds_per_tick) > 0 and np.ptp(video.frames):
-                video = replace(video, fps=round(float(np.ptp(video.frames) / seconds), 3))
+            seconds = np.ptp(times[rows]) * seconds_per_tick if seconds_per_tick else 0
+            if video.fps is None and seconds and np.ptp(video.frames):
+                video = replace(video, fps=round(float(np.ptp(video.frames) / seconds), 3), fps_is_measured=True)
             videos.append(video)
         return videos
 
@@ -85,6 +92,10 @@ class Collector:
             joined[end - len(block) : end] = block
             end -= len(block)
         return joined
+
+
+def _fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _recordings(codes: np.ndarray, clock: np.ndarray) -> Iterator[np.ndarray]:

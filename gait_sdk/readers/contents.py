@@ -22,7 +22,8 @@ class Detections:
     ids: np.ndarray | None = None  # int64 [N], with -1 for none
     video: str = ""
     fps: float | None = None
-    is_track: bool = False  # one person in consecutive frames, so there is nothing to track
+    fps_is_measured: bool = False  # from a time column, which may hold the time of processing instead
+    is_track: bool = False  # the format says that these are one person's, one pose a frame
     track_id: int | str | None = None
 
     @classmethod

@@ -1,5 +1,6 @@
 """Tables of poses: a row for each person in a frame, or for each joint."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 from gait_sdk.errors import GaitError
 from gait_sdk.readers.collector import Collector
 from gait_sdk.readers.contents import Contents
-from gait_sdk.readers.csv_header import CONFIDENCE, Header, X, Y, Z
+from gait_sdk.readers.csv_header import CONFIDENCE, GAITGRAPH, Header, X, Y, Z
 from gait_sdk.readers.csv_table import Row, Table
 from gait_sdk.readers.joints import pick_joints, positions_by_name
 from gait_sdk.readers.text import open_text, quote, some
@@ -28,11 +29,9 @@ def read_csv(path: Path) -> Contents:
         header, labeller = table.header, _Labeller(table)
         joints = (_read_pose_rows if header.joint is None else _read_joint_rows)(table, labeller, collector)
     _choose_confidence(collector.blocks, header)
-    videos = collector.videos(header.frame is not None or header.time is None, header.seconds_per_tick)
-    if len(labeller.rates) > 1:
-        raise GaitError(f"the fps column holds several rates ({some(sorted(labeller.rates))}): give each its own file")
-    if labeller.rates:
-        videos = [replace(video, fps=min(labeller.rates)) for video in videos]
+    videos = collector.videos(header.frame is not None or header.time is None, header.seconds_per_tick, labeller.rates)
+    if header.format == GAITGRAPH:  # there, a folder of pictures is one person's walk
+        videos = [replace(video, is_track=len(np.unique(video.frames)) == len(video.frames)) for video in videos]
     notes = [f"skipped rows with the wrong number of columns, at line {some(table.malformed)}"]
     return Contents(header.format, videos, joints, notes=tuple(notes if table.malformed else ()))
 
@@ -41,7 +40,7 @@ class _Labeller:
     """Says whose pose each row holds, and when."""
 
     def __init__(self, table: Table) -> None:
-        self.rates: set[float] = set()
+        self.rates: dict[str, float] = {}  # by group
         self._table = table
         self._counts: Counter[tuple[str, str]] = Counter()
         self._group = ""
@@ -49,9 +48,7 @@ class _Labeller:
     def labels(self, block: list[Row], seen: np.ndarray) -> Iterator[Label]:
         """One label for each row that is `seen`. The others still count as time in a table without frame numbers."""
         header, filled = self._table.header, [block[index] for index in np.flatnonzero(seen)]
-        if header.fps is not None:
-            rates = self._table.numbers(filled, [header.fps])
-            self.rates.update(rates[np.isfinite(rates)].tolist())
+        rates = iter(() if header.fps is None else self._table.numbers(filled, [header.fps])[:, 0].tolist())
         timed = header.time is not None and (header.frame is None or header.seconds_per_tick)
         times = iter(self._table.numbers(filled, [header.time or 0])[:, 0].tolist() if timed else ())
         for (line, row), is_seen in zip(block, seen.tolist(), strict=True):
@@ -66,8 +63,10 @@ class _Labeller:
                 frame = str(self._counts[self._group, person])
                 self._counts[self._group, person] += 1
             if is_seen:
-                time = next(times, None)
-                if not frame.strip() or (time is not None and not np.isfinite(time)):
+                time, rate = next(times, None), next(rates, math.nan)
+                if not math.isnan(rate) and self.rates.setdefault(self._group, rate) != rate:
+                    raise GaitError(f"line {line}: the fps column changes within one video, to {rate:g}")
+                if not frame.strip() or (time is not None and not math.isfinite(time)):
                     raise GaitError(f"line {line} has a pose but no frame number or time")
                 yield frame, person, self._group, time
 

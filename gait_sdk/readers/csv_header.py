@@ -10,6 +10,7 @@ from gait_sdk.errors import GaitError
 from gait_sdk.readers.joints import joint_key, positions_by_name, words
 from gait_sdk.readers.text import quote
 
+GAITGRAPH = "GaitGraph CSV"
 X, Y, Z, CONFIDENCE = range(4)
 _AXES = {"x": X, "y": Y, "z": Z} | dict.fromkeys(
     ("c", "conf", "confidence", "likelihood", "p", "prob", "probability", "s", "score", "v", "vis", "visibility"),
@@ -75,10 +76,13 @@ def parse_header(rows: Sequence[list[str]], first_row: Sequence[str]) -> Header:
     time, seconds_per_tick = _time_column(keys)
     if frame is None and time is None and person is None and joint is None:
         frame = 0 if not names[0] else find(_ROW_NUMBER)  # as pandas writes its index
+    if joint is None and list(joints) == [""]:
+        raise GaitError('the x and y columns name no joint: add a "joint" column, or name them like left_knee_x')
     if joint is not None and frame is None and time is None:
         raise GaitError("a table with a row for each joint needs a frame column")
     pose = np.array(list(joints.values())) if joint is not None else _pose_columns(joints)
-    format = "GaitGraph CSV" if "imagename" in keys else "MediaPipe CSV" if len(joints) == 33 else "CSV"
+    is_gaitgraph = frame is not None and keys[frame] == "imagename" and person is None
+    format = GAITGRAPH if is_gaitgraph else "MediaPipe CSV" if len(joints) == 33 else "CSV"
     return Header(
         format, names, len(joints), {"": pose}, frame, person, joint, time, seconds_per_tick, find(["fps"]), groups
     )

@@ -1,6 +1,8 @@
 """A table as spreadsheets save it: finding its separator and header, and turning its cells into numbers."""
 
 import csv
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
@@ -16,6 +18,8 @@ from gait_sdk.readers.text import lines, quote
 _SEPARATORS = ",;\t|"
 _HEADER_LINES = 30
 _MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "none", "null"})
+# With a thousands mark and a decimal mark, a number shows which is which.
+_GROUPED = re.compile(r"(-?[0-9]{1,3}([., ])[0-9]{3})(?!\2)[.,]([0-9]+)")
 _MALFORMED_SHARE = 0.05
 
 Row = tuple[int, list[str]]  # with its line number
@@ -27,6 +31,7 @@ class Table:
         top = list(islice(source, _HEADER_LINES))
         self._separator, above, first_row = _find_header(top)
         self.header: Header = parse_header(above, first_row)
+        self._comma = "," if self._separator == "," else "."  # beside another separator, it is a decimal mark
         self._skipped = len(above)
         self._reader = csv.reader(chain(top[len(above) :], source), delimiter=self._separator, skipinitialspace=True)
         self.malformed: list[int] = []
@@ -48,11 +53,17 @@ class Table:
         return values[:, :-1]
 
     def _number(self, line: int, row: list[str], column: int) -> float:
-        cell = row[column].strip().replace("−", "-")
+        try:
+            return float(row[column].replace(",", self._comma) or "nan")
+        except ValueError:
+            pass
+        cell = unicodedata.normalize("NFKC", row[column]).strip().replace("−", "-")
         if cell.lower() in _MISSING:
             return np.nan
+        if grouped := _GROUPED.fullmatch(cell):
+            return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3]}")
         try:
-            return float(cell if self._separator == "," else cell.replace(",", "."))
+            return float(cell.replace(",", self._comma))
         except ValueError:
             name = quote(self.header.names[column])
             raise GaitError(f"line {line}, column {name}: {quote(row[column])} is not a plain number") from None
@@ -63,7 +74,7 @@ class Table:
         try:
             for row in self._reader:
                 first = row[0].strip().lower() if row else ""
-                if (len(row) < 2 and not first) or first.startswith("# ") or first == "total":
+                if (len(row) < 2 and not first) or first.startswith(("# ", "```")) or first == "total":
                     continue
                 count, line, is_short = count + 1, self._skipped + self._reader.line_num, len(row) < width
                 if is_short or any(cell.strip() for cell in row[len(self.header.names) :]):

@@ -1,11 +1,13 @@
 """The files that `gait embed` writes: a record for each track, as JSON lines or as the columns of a .npz."""
 
 import json
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gait_sdk.errors import GaitError
 from gait_sdk.files import private_path
 from gait_sdk.matching.quality import assess
 from gait_sdk.poses.sequence import PoseSequence
@@ -32,9 +34,26 @@ def json_line(record: dict[str, Any]) -> str:
     return json.dumps(record | {"embedding": record["embedding"].astype(float).round(8).tolist()})
 
 
+def check_target(path: Path) -> None:
+    """Refuse, before the work is done, a path that cannot be written or that holds something else."""
+    if path.suffix.lower() not in _WRITERS or not path.parent.is_dir():
+        raise GaitError(f"cannot write {path}: it needs a .npz or .jsonl name, in a folder that exists")
+    if path.exists() and path.stat().st_size and not _holds_embeddings(path):
+        raise GaitError(f"cannot write {path}: it exists, and holds something other than embeddings")
+
+
+def _holds_embeddings(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "embedding.npy" in archive.namelist()
+    except zipfile.BadZipFile:
+        with path.open("rb") as lines:
+            return b'"embedding": [' in lines.readline(1 << 16)
+
+
 def write_embeddings(path: Path, records: list[dict[str, Any]]) -> None:
     with private_path(path) as partial:
-        WRITERS[path.suffix.lower()](partial, records)
+        _WRITERS[path.suffix.lower()](partial, records)
 
 
 def _write_lines(path: Path, records: list[dict[str, Any]]) -> None:
@@ -50,4 +69,4 @@ def _write_npz(path: Path, records: list[dict[str, Any]]) -> None:
         np.savez(out, **columns | {"version": VERSION, "fingerprint": records[0]["fingerprint"]})
 
 
-WRITERS = {".jsonl": _write_lines, ".npz": _write_npz}
+_WRITERS = {".jsonl": _write_lines, ".npz": _write_npz}

@@ -1,6 +1,7 @@
 """Finding the COCO joints among a file's own, by name or by count."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,12 +13,15 @@ from gait_sdk.readers.text import some
 NEEDED = COCO_JOINTS[5:]  # the limbs; a walk can do without the face
 # Skeletons that only add points to a known one: Halpe's two, and rtmlib's whole body in OpenPose order.
 _EXTENDS = {26: 17, 136: 17, 134: 18}
-_FILLER = frozenset({"pose", "landmark", "landmarks", "lm", "keypoint", "keypoints", "kp", "kpt", "joint", "point"})
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\x00-\x7f]+")
+_FILLER = frozenset(
+    {"pose", "poselandmark", "landmark", "landmarks", "lm", "keypoint", "keypoints", "kp", "kpt", "joint", "point"}
+)
 
 
 def words(name: str) -> list[str]:
     """LShoulder_X → l, shoulder, x."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\x00-\x7f]+", name)]
+    return [word.lower() for word in _WORD.findall(unicodedata.normalize("NFKC", name))]
 
 
 def joint_key(name: str) -> str:

@@ -7,7 +7,7 @@ from gait_sdk.errors import GaitError
 from gait_sdk.readers.contents import FORMAT_NAME, Contents
 from gait_sdk.readers.json_records import FRAME_KEYS, PEOPLE_KEYS, POSE_KEYS, Records, first_key, label_in
 from gait_sdk.readers.json_stream import JsonStream, open_json
-from gait_sdk.readers.saved import check_version, read_json_tracks
+from gait_sdk.readers.saved import check_version, make_track, read_json_poses, read_json_tracks
 from gait_sdk.readers.text import some
 
 _LIST_KEYS = ("instance_info", "frames")
@@ -77,14 +77,16 @@ def _read_list(stream: JsonStream, records: Records, picture: str) -> None:
 
 
 def _read_object(stream: JsonStream, records: Records, picture: str) -> Contents | None:
-    """Returns the contents of a file that `write_poses` wrote. All other poses go to `records`."""
+    """Returns the contents of a file that holds finished tracks. All other poses go to `records`."""
     header: dict[str, Any] = {}
-    saved, format, known = None, None, False
+    saved, walk, format, known = None, None, None, False
     for key in stream.members():
         if key == "tracks" and stream.peek() == "[":
             if header.get("format") == FORMAT_NAME and "version" in header:
                 check_version(header["version"])
             saved = read_json_tracks(stream)
+        elif key == "keypoints" and stream.peek() == "[" and picture == _ONE_PICTURE:
+            walk = read_json_poses(stream)
         elif key in _LIST_KEYS and stream.peek() == "[":
             _read_list(stream, records, picture)
         elif key in PEOPLE_KEYS:
@@ -102,6 +104,8 @@ def _read_object(stream: JsonStream, records: Records, picture: str) -> Contents
             else:
                 break
         known = True
+    if walk is not None:
+        return Contents("JSON", [make_track(walk, header.get("fps"), header.get("track_id"), 0)], 17)
     if saved and header.get("format") == FORMAT_NAME:
         check_version(header.get("version"))
         return saved

@@ -92,7 +92,7 @@ class Records:
         self._poses.append(pose)
         if scores is not None:
             self._scores.append(scores)
-        if len(self._poses) == BLOCK:
+        if len(self._poses) == BLOCK or not self._collector.blocks:  # the first alone, to refuse a wrong file at once
             self._pack()
 
     def contents(self, format: str | None = None) -> Contents:

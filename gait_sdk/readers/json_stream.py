@@ -1,6 +1,7 @@
 """Walking through a JSON file one value at a time. Parsed whole, an hour of poses takes gigabytes."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,10 +11,11 @@ from typing import Any, TextIO
 from gait_sdk.errors import GaitError
 from gait_sdk.readers.text import open_text, quote
 
-CHUNK = 1 << 18
-MAX_VALUE = 1 << 25  # characters in one frame's record
+CHUNK = 1 << 16
+MAX_VALUE = 1 << 23  # characters in one frame's record
 _LOOKAHEAD = 32  # a number or keyword this close to the buffer's end may go on in the next chunk
 _SPACE = re.compile(r"[ \t\r\n]*")
+_LAST_TOKEN = re.compile(r'("[^"\n]*|[-+.\w]*)\s*')
 _DECODER = json.JSONDecoder()
 _CUT_OFF = "the JSON is cut off: the file ends in the middle of its data"
 
@@ -27,6 +29,7 @@ class JsonStream:
         self._at = 0
         self._lines_before = 0
         self._ended = False
+        self._open = 0  # arrays and objects that the cursor is in
 
     def peek(self) -> str:
         """The next character that is not a space, or "" at the end."""
@@ -75,12 +78,14 @@ class JsonStream:
 
     def _entries(self, opening: str, closing: str) -> Iterator[int]:
         self._take(opening)
+        self._open += 1
         position = 0
         while self.peek() != closing:
             if position:
                 self._take(",")
             yield position
             position += 1
+        self._open -= 1
         self._at += 1
 
     def _take(self, character: str) -> None:
@@ -99,10 +104,10 @@ class JsonStream:
 
     def _invalid(self, at: int) -> GaitError:
         found = self._text[at : at + 20]
-        if not found:
-            return GaitError(_CUT_OFF)
         if "\0" in found:
             return GaitError("not JSON: the file holds binary data")
+        if self._ended and self._open and _LAST_TOKEN.fullmatch(self._text, at):
+            return GaitError(_CUT_OFF)
         line = self._lines_before + self._text.count("\n", 0, at) + 1
         return GaitError(f"not valid JSON at line {line}: unexpected {quote(found)}")
 
@@ -115,7 +120,11 @@ def open_json(path: Path) -> Iterator[JsonStream]:
         if not first:
             raise GaitError("the file is empty")
         # Looking at the end first spares the wait for gigabytes of a file that cannot be whole.
-        if first in "[{" and _last_character(path) not in (b"]" if first == "[" else b"}", b""):
+        if (
+            first in "[{"
+            and os.fstat(text.fileno()).st_size > MAX_VALUE
+            and _last_character(path) not in (b"]" if first == "[" else b"}", b"")
+        ):
             raise GaitError(_CUT_OFF)
         yield stream
 

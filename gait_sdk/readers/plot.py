@@ -11,18 +11,15 @@ from matplotlib.figure import Figure
 from gait_sdk.errors import GaitError
 from gait_sdk.files import private_path
 from gait_sdk.poses.sequence import PoseSequence
-from gait_sdk.poses.skeletons import ANKLES, COCO_JOINTS, HIPS
+from gait_sdk.poses.skeletons import ANKLES, BONES, COCO_JOINTS, HIPS
 from gait_sdk.readers.inspection import Inspection
 
 MAX_TRACKS = 6
 _SKELETONS = 8
 _COLUMNS = 2000  # a plot cannot show more frames than it has pixels
 _LEFT, _RIGHT, _MIDDLE = "tab:blue", "tab:orange", "0.4"
-_BONES = {
-    _LEFT: [(5, 7), (7, 9), (5, 11), (11, 13), (13, 15), (0, 1), (1, 3)],
-    _RIGHT: [(6, 8), (8, 10), (6, 12), (12, 14), (14, 16), (0, 2), (2, 4)],
-    _MIDDLE: [(5, 6), (11, 12)],
-}
+# COCO's left joints have odd numbers.
+_COLOURS = [_MIDDLE if 0 in (a, b) or (a - b) % 2 else _LEFT if a % 2 else _RIGHT for a, b in BONES]
 
 
 def plot_inspection(inspection: Inspection, target: Path) -> None:
@@ -46,8 +43,8 @@ def plot_inspection(inspection: Inspection, target: Path) -> None:
 def _draw_skeletons(axes: Axes, points: np.ndarray, facts: dict[str, Any]) -> None:
     seen = points[np.isfinite(points).any(axis=(1, 2))]
     poses = seen[np.unique(np.linspace(0, len(seen) - 1, min(_SKELETONS, len(seen))).round().astype(int))]
-    for colour, bones in _BONES.items():
-        axes.add_collection(LineCollection(list(poses[:, bones].reshape(-1, 2, 2)), colors=colour, linewidths=1.2))
+    segments = poses[:, np.array(BONES)].reshape(-1, 2, 2)
+    axes.add_collection(LineCollection(list(segments), colors=_COLOURS, linewidths=1.2))
     axes.autoscale()
     axes.set_aspect("equal", adjustable="datalim")
     axes.invert_yaxis()

@@ -9,15 +9,18 @@ import numpy as np
 from gait_sdk.errors import GaitError
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.units import ImageSize, check_fps, check_image_size, is_normalised, to_pixels
-from gait_sdk.readers.contents import Contents, Detections
+from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
 from gait_sdk.readers.formats import naming, read_contents
 from gait_sdk.tracking import split_tracks
+from gait_sdk.tracking.tracker import MAX_GAP_WITH_ID_SECONDS
 
 NEEDS_FPS = "the file does not store its frame rate: give the video's, as fps or --fps"
 NEEDS_SIZE = (
     "the coordinates run from 0 to 1, so the picture's size is needed: "
     "give image_size=(width, height), or --image-size WIDTHxHEIGHT"
 )
+_RATE_TOLERANCE = 0.05
+_MAX_SPREAD = 30  # frames for each pose
 
 
 def read_poses(
@@ -50,8 +53,15 @@ def make_tracks(contents: Contents, path: Path, fps: float | None, image_size: I
         tracks = []
         for video in contents.videos:
             source = f"{path} ({video.video})" if video.video and len(contents.videos) > 1 else str(path)
-            tracks += _tracks_of(video, check_fps(fps if video.fps is None else video.fps), image_size, source)
+            tracks += _tracks_of(video, _rate(video, fps), image_size, source)
     return sorted(tracks, key=lambda track: -track.seconds)
+
+
+def _rate(video: Detections, given: float | None) -> float:
+    rate = check_fps(given if video.fps is None else video.fps)
+    if video.fps_is_measured and given and abs(given / rate - 1) > _RATE_TOLERANCE:
+        raise GaitError(f"the time column gives {rate:g} fps, not {given:g}: leave out fps, or remove that column")
+    return rate
 
 
 def _tracks_of(video: Detections, fps: float, image_size: ImageSize | None, source: str) -> list[PoseSequence]:
@@ -63,8 +73,26 @@ def _tracks_of(video: Detections, fps: float, image_size: ImageSize | None, sour
         )
     keypoints = to_pixels(video.keypoints, image_size)
     if video.is_track:
-        return [PoseSequence(keypoints, fps, video.track_id, int(video.frames[0]), source)]
+        return _as_given(replace(video, keypoints=keypoints), fps, source)
     tracks = split_tracks(video.frames, keypoints, fps, video.ids)
     for index, track in enumerate(tracks):  # one at a time, since each is copied
         tracks[index] = replace(track, source=source)
+    return tracks
+
+
+def _as_given(video: Detections, fps: float, source: str) -> list[PoseSequence]:
+    """One person's poses with their gaps left empty. A gap that would end any track ends this one too."""
+    if (np.diff(video.frames) == 1).all():
+        return [PoseSequence(video.keypoints, fps, video.track_id, int(video.frames[0]), source)]
+    order = np.argsort(video.frames)
+    steps = np.diff(video.frames[order])
+    ends = steps > MAX_GAP_WITH_ID_SECONDS * fps
+    if steps[~ends].sum() > min(MAX_POSES, _MAX_SPREAD * len(order) + 1000):
+        raise GaitError("the frame numbers are so far apart that nearly every frame is missing: check them, and fps")
+    tracks = []
+    for rows in np.split(order, np.flatnonzero(ends) + 1):
+        frames = video.frames[rows]
+        dense = np.zeros((frames[-1] - frames[0] + 1, 17, 3), np.float32)
+        dense[frames - frames[0]] = video.keypoints[rows]
+        tracks.append(PoseSequence(dense, fps, video.track_id, int(frames[0]), source))
     return tracks

@@ -25,11 +25,11 @@ def check_version(version: Any) -> None:
 def read_json_tracks(stream: JsonStream) -> Contents:
     tracks = []
     for _ in stream.items():
-        fields = {key: _json_poses(stream) if key == "keypoints" else stream.value() for key in stream.members()}
+        fields = {key: read_json_poses(stream) if key == "keypoints" else stream.value() for key in stream.members()}
         if "keypoints" not in fields:
             raise GaitError('a track has no "keypoints"')
         tracks.append(
-            _track(fields["keypoints"], fields.get("fps"), fields.get("track_id"), fields.get("start_frame", 0))
+            make_track(fields["keypoints"], fields.get("fps"), fields.get("track_id"), fields.get("start_frame", 0))
         )
     return Contents(f"{FORMAT_NAME} JSON", tracks, 17)
 
@@ -51,10 +51,10 @@ def read_array_tracks(arrays: Mapping[str, np.ndarray], keypoints: np.ndarray) -
             fields[1] = [json.loads(text or "null") for text in fields[1]]
         except (ValueError, TypeError, RecursionError) as error:
             raise GaitError('"track_id" must hold each id as JSON text') from error
-    return [_track(*values) for values in zip(np.split(keypoints, np.cumsum(lengths)[:-1]), *fields, strict=True)]
+    return [make_track(*values) for values in zip(np.split(keypoints, np.cumsum(lengths)[:-1]), *fields, strict=True)]
 
 
-def _json_poses(stream: JsonStream) -> np.ndarray:
+def read_json_poses(stream: JsonStream) -> np.ndarray:
     blocks, rows = [], []
     for _ in stream.items():
         rows.append(stream.value())
@@ -64,7 +64,7 @@ def _json_poses(stream: JsonStream) -> np.ndarray:
     return np.concatenate([*blocks, pick_joints(to_poses(rows)) if rows else np.empty((0, 17, 3), np.float32)])
 
 
-def _track(keypoints: np.ndarray, fps: Any, track_id: Any, start_frame: Any) -> Detections:
+def make_track(keypoints: np.ndarray, fps: Any, track_id: Any, start_frame: Any) -> Detections:
     if not isinstance(fps, int | float | None):
         raise GaitError(f'"fps" is {quote(fps)}, and a number is needed')
     if not isinstance(track_id, int | str | None):
