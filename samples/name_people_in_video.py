@@ -20,7 +20,7 @@ import cv2
 import mediapipe
 import numpy as np
 
-from gait_sdk import GaitError, GaitSDK, GaitStream, Gallery
+from gait_sdk import GaitError, GaitSDK, GaitStream, Gallery, PoseSequence
 from gait_sdk.adapters import from_mediapipe
 from gait_sdk.cli.shell import printable
 from gait_sdk.stream import StreamTrack
@@ -51,7 +51,7 @@ def draw(picture: np.ndarray, track: StreamTrack) -> None:
     colour = GREEN if track.name else AMBER
     for x, y in joints.tolist():
         cv2.circle(picture, (x, y), 3, colour, -1)
-    label = track.name or ("unknown" if track.looks and not track.returning else "...")
+    label = f"{track.track_id}: " + (track.name or ("unknown" if track.looks and not track.returning else "..."))
     left, top = joints.min(0).tolist()
     cv2.putText(picture, label, (max(left, 0), max(top - 20, 20)), cv2.FONT_HERSHEY_SIMPLEX, 0.8, colour, 2)
 
@@ -87,19 +87,25 @@ def follow(source: str, stream: GaitStream, out: Path | None, show: bool) -> Ite
     yield from stream.flush()
 
 
-def enroll(gallery: Gallery, name: str, tracks: list[StreamTrack], camera: str | None) -> None:
-    best = max(tracks, key=lambda track: (track.walking_seconds, track.last_seen - track.first_seen), default=None)
-    if best is None or best.walk is None:
-        raise GaitError(f"nobody to enrol: {best.reason if best else 'no one was in view'}")
-    gallery.enroll(name, best.walk, camera=camera)
-    print(f"enrolled {printable(name)} from {best.walking_seconds:.1f} s of walking")
+def walk_to_enroll(tracks: list[StreamTrack], chosen: int | None) -> PoseSequence:
+    """Enrolling a passer-by would give wrong names from then on, so several walkers are an error."""
+    tracks = [track for track in tracks if chosen in (None, track.track_id)]
+    walks = [track.walk for track in tracks if track.walk is not None]
+    if len(walks) > 1:
+        numbers = ", ".join(str(walk.track_id) for walk in walks)
+        raise GaitError(f"tracks {numbers} all walk: see who is who with --out or --show, and choose with --track")
+    if not walks:
+        longest = max(tracks, key=lambda track: track.last_seen - track.first_seen, default=None)
+        raise GaitError(f"nobody to enrol: {longest.reason if longest else 'no such person was in view'}")
+    return walks[0]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("gallery")
     parser.add_argument("source", help="a video file, or a webcam's number")
-    parser.add_argument("--enroll", metavar="NAME", help="enrol the longest walk; film this person alone")
+    parser.add_argument("--enroll", metavar="NAME", help="enrol the one person who walks")
+    parser.add_argument("--track", type=int, help="the track to enrol, where several walk")
     parser.add_argument("--camera", help="a name for this camera")
     parser.add_argument("--out", type=Path, help="write a new .mp4 with the names drawn in")
     parser.add_argument("--show", action="store_true", help="show a file in a window, as a webcam is")
@@ -111,7 +117,9 @@ def main() -> None:
     with GaitSDK() as sdk, Gallery(arguments.gallery, sdk) as gallery:
         if arguments.enroll:
             tracks = list(follow(arguments.source, GaitStream(sdk), arguments.out, show))
-            enroll(gallery, arguments.enroll, tracks, arguments.camera)
+            walk = walk_to_enroll(tracks, arguments.track)
+            gallery.enroll(arguments.enroll, walk, camera=arguments.camera)
+            print(f"enrolled {printable(arguments.enroll)} from {walk.seconds:.1f} s of walking")
             return
         print(f"people enrolled: {len(gallery.names())}")
         for track in follow(arguments.source, GaitStream(sdk, gallery, arguments.camera), arguments.out, show):

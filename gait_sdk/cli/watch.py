@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import click
 
+from gait_sdk.cli.galleries import camera_option, open_gallery
 from gait_sdk.cli.options import model_options, pose_options
 from gait_sdk.cli.shell import Failure
 
@@ -13,7 +14,7 @@ from gait_sdk.cli.shell import Failure
 @click.command("watch")
 @click.argument("location", metavar="[GALLERY]", required=False)
 @click.option("--input", "source", type=click.File("rb"), default="-", help="Frames as JSON lines.  [default: stdin]")
-@click.option("--camera", metavar="NAME", help="The camera's name, as given to `gait enroll` and `gait adapt`.")
+@camera_option
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Candidates in each answer.")
 @click.option("--embeddings", is_flag=True, help="Put the embedding in each answer.  [default without a gallery]")
 @click.option("--frames", is_flag=True, help="Also write an event for every frame, with each person's track and name.")
@@ -39,17 +40,15 @@ def command(
 
     The exit code is 2 if any line was skipped.
     """
-    from gait_sdk import GaitSDK, GaitStream, Gallery
+    from gait_sdk import GaitSDK, GaitStream
     from gait_sdk.poses.units import check_fps
     from gait_sdk.stream.events import EventOptions, watch
 
     options = EventOptions(fps and check_fps(fps), embeddings or location is None, frames)
     skipped, first = 0, ""
     with ExitStack() as stack:
-        sdk = stack.enter_context(GaitSDK(model, device))
-        gallery = None if location is None else stack.enter_context(Gallery(location, sdk))
-        if gallery is not None:
-            gallery.names()  # a mistyped path fails now, not when the first walker comes
+        gallery = None if location is None else stack.enter_context(open_gallery(location, model, device, search=True))
+        sdk = stack.enter_context(GaitSDK(model, device)) if gallery is None else gallery.sdk
         for event in watch(GaitStream(sdk, gallery, camera, image_size, k), source, options):
             click.echo(json.dumps(event))
             if event["event"] == "error":

@@ -49,7 +49,7 @@ def _lines(source: BinaryIO) -> Iterator[tuple[int, bytes]]:
         rest = line
         while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
             rest = source.readline(MAX_LINE_BYTES + 1)
-        if not line.isspace():
+        if len(line) > MAX_LINE_BYTES or not line.isspace():
             yield number, line
 
 

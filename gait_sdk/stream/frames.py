@@ -1,7 +1,6 @@
 """Checking one frame before it can change a stream's state."""
 
-import math
-from numbers import Real
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,11 +35,11 @@ def check_frame(keypoints: Any, timestamp: Any, track_ids: Any, after: float, im
 
 
 def _time(timestamp: Any, after: float) -> float:
-    if isinstance(timestamp, bool) or not isinstance(timestamp, Real):
+    if isinstance(timestamp, bool) or not isinstance(timestamp, int | float | np.integer | np.floating | Fraction):
         raise GaitError(f"the timestamp must be a number of seconds, not {type(timestamp).__name__}")
-    time = float(timestamp) if abs(timestamp) < _MAX_TIMESTAMP else math.nan
-    if math.isnan(time):
+    if not -_MAX_TIMESTAMP < timestamp < _MAX_TIMESTAMP:
         raise GaitError(f"the timestamp must be finite and below {_MAX_TIMESTAMP:g}: give seconds, not milliseconds")
+    time = float(timestamp)
     if time < after:
         raise GaitError(f"timestamps went backwards: {time} came after {after}")
     if time == after:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from gait_sdk.errors import GaitError
+from gait_sdk.gallery.labels import check_camera
 from gait_sdk.inference.embedding import WalkError
 from gait_sdk.poses.units import ImageSize, check_image_size
 from gait_sdk.stream.frames import check_frame
@@ -48,7 +51,12 @@ class GaitStream:
         image_size: ImageSize | None = None,
         k: int = 5,
     ) -> None:
-        self._sdk, self._gallery, self._camera, self._k = sdk, gallery, camera, k
+        # A mistake here would otherwise surface only when the first person has walked by.
+        if not hasattr(sdk, "embed") or not (gallery is None or hasattr(gallery, "identify")):
+            raise GaitError("a stream takes a GaitSDK, and then a Gallery or None")
+        if not isinstance(k, Integral) or k < 1:
+            raise GaitError(f"k is the number of candidates, from 1 up, not {k!r}")
+        self._sdk, self._gallery, self._camera, self._k = sdk, gallery, check_camera(camera), k
         self._image_size = None if image_size is None else check_image_size(image_size)
         self._tracker: Tracker[_Sighting] = Tracker()
         self._walkers: dict[Track[_Sighting], Walker] = {}

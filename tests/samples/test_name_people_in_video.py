@@ -44,9 +44,17 @@ def test_enrol_then_draw_the_answer(run, walk, sdk, tmp_path, capsys):
         assert list(gallery.names()) == ["Ana"]
     cv2 = run(walk(), "--out", tmp_path / "named.mp4")
     labels = [call.args[1] for call in cv2.putText.call_args_list]
-    assert labels[0] == "..." and labels[-1] in ("Ana", "unknown")
+    assert labels[0] == "0: ..." and labels[-1] in ("0: Ana", "0: unknown")
     assert cv2.VideoWriter().write.call_count == 120
     assert "track 0, 4.0 s" in capsys.readouterr().out
+
+
+def test_of_two_walkers_the_user_chooses_whom_to_enrol(run, walk, capsys):
+    two = np.concatenate([walk(0, seconds=2), walk(1, seconds=3)])
+    with pytest.raises(SystemExit, match="tracks 0, 1 all walk"):
+        run(two, "--enroll", "Ana")
+    run(two, "--enroll", "Ana", "--track", 0)
+    assert "from 2.0 s" in capsys.readouterr().out
 
 
 def test_someone_standing_is_not_enrolled(run, walk):

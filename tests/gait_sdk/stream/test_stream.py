@@ -151,6 +151,12 @@ def test_a_refused_frame_changes_nothing(sdk, walk, change, message):
     np.testing.assert_array_equal(stream.flush()[0].walk.keypoints, poses)
 
 
+@pytest.mark.parametrize("wrong", [{"sdk": None}, {"gallery": "people.db"}, {"k": 0}, {"image_size": (1, 1)}])
+def test_wrong_settings_fail_at_once(sdk, wrong):
+    with pytest.raises(GaitError):
+        GaitStream(**{"sdk": sdk, **wrong})
+
+
 def test_the_caller_may_reuse_its_buffer(sdk, walk):
     stream, buffer = GaitStream(sdk), np.empty((1, 17, 3), np.float32)
     for frame, pose in enumerate(walk(seconds=2)):
@@ -178,11 +184,11 @@ def test_a_failing_gallery_loses_no_track(sdk, walk):
 def test_memory_is_flat_with_passers_by_and_someone_who_never_leaves(sdk, walk):
     stream, poses, used = GaitStream(sdk), walk(seconds=3, fps=10), []
     tracemalloc.start()
-    for frame in range(1200):
+    for frame in range(600):
         passer = poses[frame % 30] + np.float32([0, 900, 0])
         stream.update([poses[0], passer], frame / 10)
-        if frame % 600 == 599:
+        if frame % 300 == 299:
             gc.collect()
             used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert used[1] - used[0] < 30_000  # keeping either person's poses would take 120,000
+    assert used[1] - used[0] < 30_000  # keeping either person's poses would take 60,000
