@@ -1,5 +1,6 @@
 """`gait embed`: an embedding for every track in many pose files."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,7 +90,7 @@ def _with_progress(files: list[Path], prints: bool) -> Iterator[Path]:
 
     console = Console(stderr=True)
     # Where the embeddings themselves scroll past, a bar would only be torn by them.
-    hidden = not console.is_terminal or (prints and click.get_text_stream("stdout").isatty())
+    hidden = not console.is_terminal or (prints and sys.stdout.isatty())
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, disable=hidden, redirect_stdout=False) as progress:
         yield from progress.track(files, description="Embedding")

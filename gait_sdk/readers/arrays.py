@@ -66,7 +66,8 @@ def _load(path: Path) -> dict[str, np.ndarray]:
 
 
 def _unpack(archive: np.lib.npyio.NpzFile) -> dict[str, np.ndarray]:
-    check_size(sum(member.file_size for member in archive.zip.infolist()), MAX_ARRAY_BYTES)  # type: ignore[union-attr]
+    members = archive.zip.infolist() if archive.zip else []
+    check_size(sum(member.file_size for member in members), MAX_ARRAY_BYTES)
     names = {name: name for name in _OTHER_NAMES if name in archive.files}
     names.update(("scores", name) for name in _SCORE_NAMES if name in archive.files)
     candidates = [name for name in _POSE_NAMES if name in archive.files]

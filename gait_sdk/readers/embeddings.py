@@ -65,8 +65,9 @@ def _write_npz(path: Path, records: list[dict[str, Any]]) -> None:
     columns: dict[str, Any] = {name: [record[name] for record in records] for name in records[0]}
     for name in ("track_id", "reason"):  # as text, since None would need pickle
         columns[name] = ["" if value is None else str(value) for value in columns[name]]
+    columns.update(version=VERSION, fingerprint=records[0]["fingerprint"])
     with path.open("wb") as out:
-        np.savez(out, **columns | {"version": VERSION, "fingerprint": records[0]["fingerprint"]})
+        np.savez(out, **columns)
 
 
 _WRITERS = {".jsonl": _write_lines, ".npz": _write_npz}

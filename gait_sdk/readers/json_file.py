@@ -15,12 +15,12 @@ _ONE_PICTURE = "0"
 
 
 def read_json(path: Path) -> Contents:
-    records = Records()
+    records, contents = Records(), None
     with open_json(path) as stream:
         if stream.peek() == "{":
             contents = _read_object(stream, records, _ONE_PICTURE)
         else:
-            contents = _read_list(stream, records, _ONE_PICTURE)
+            _read_list(stream, records, _ONE_PICTURE)
         stream.finish()
     return contents or records.contents()
 
