@@ -16,18 +16,36 @@ from gait_sdk.model.info import BUNDLED
 from gait_sdk.model.preparation import Preparation
 from training.checkpoint import load_model, save_model
 from training.models import PRESETS, GaitModel
+from training.models.paper.blocks import residual_block
 
 CONFIGS = {
-    "default": lambda: replace(PRESETS["default"], views=()),  # the bundled model covers its generator
-    "paper": lambda: replace(PRESETS["paper"], views=(0.0, 90.0), preparation=Preparation(window=16)),
+    "default": replace(PRESETS["default"], views=()),  # the bundled model covers its generator
+    "paper": replace(PRESETS["paper"], views=(0.0, 90.0), levels=("part",), preparation=Preparation(window=16)),
 }
 
 
+@pytest.fixture(scope="module")
+def small_paper():
+    """Every kind of layer in the `paper` preset, but fewer and narrower: at full size its export takes minutes."""
+
+    def one_real_block(inputs, outputs, levels, stride=1):
+        if (inputs, outputs) == (128, 256):
+            return residual_block(inputs, outputs, levels, stride)
+        return torch.nn.Conv2d(inputs, outputs, 1, (1, stride))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("training.models.paper.branches.residual_block", one_real_block)
+        patch.setattr("training.models.paper.gan.ENCODER_WIDTHS", (8, 128))
+        patch.setattr("training.models.paper.gan.CNN_WIDTHS", (4, 4, 4, 4))
+        patch.setattr("training.models.paper.branches.HEAD_WIDTHS", (8,))
+        yield
+
+
 @pytest.fixture(scope="module", params=CONFIGS)
-def exported(request, tmp_path_factory, gait_export):
+def exported(request, tmp_path_factory, gait_export, small_paper):
     """The model, and the folder that it was exported to."""
     torch.manual_seed(0)
-    model, folder = GaitModel(CONFIGS[request.param]()), tmp_path_factory.mktemp(request.param)
+    model, folder = GaitModel(CONFIGS[request.param]), tmp_path_factory.mktemp(request.param)
     with torch.no_grad():
         for parameter in model.parameters():  # layers that start at zero would hide what follows them
             parameter += 0.01 * torch.randn_like(parameter)
