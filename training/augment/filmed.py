@@ -13,7 +13,7 @@ from training.augment.recipe import Recipe
 from training.augment.recorded import Bank, retarget
 from training.augment.style import Style, carry
 from training.dice import Dice
-from training.simulation.body import to_joints
+from training.simulation.body import ground_speed, to_joints
 from training.simulation.camera import Cameras
 from training.simulation.motion import Motion
 from training.simulation.walkers import Walkers
@@ -74,6 +74,7 @@ class FilmedPeople:
             return cameras.film(joints + SENSOR_JITTER * dice.normal(*joints.shape), fps), joints, cameras
 
         joints, cameras = to_joints(carry(bones, recipe.carry, dice)), Cameras.anywhere(count, dice)
+        cameras = replace(cameras, speed=ground_speed(joints, fps) * ~dice.chance(recipe.treadmill, count))
         pixels = cameras.film(joints + detector.joint_bias(cameras.view, recipe, dice), fps)
         pixels = detector.hide_far_arm(pixels, cameras.view, recipe.hidden_arm, dice)
         amount = recipe.jitter * (0.4 * dice.normal(count)).exp() * cameras.focal / cameras.distance

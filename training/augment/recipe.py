@@ -14,6 +14,7 @@ class Recipe:
     pace: float = 0.035
     hurry: float = 0.15  # share of walks in a hurry or strolling
     carry: float = 0.12  # share of walks with a bag or phone in one hand
+    treadmill: float = 0.1  # share of walks that stay in one place in the picture
     short: float = 0.2  # share of walks shorter than a window
 
     # The pose estimator, in metres on the body.

@@ -56,6 +56,8 @@ def monitor(stage: Stage, start: int, logs: Path) -> Iterator[tuple[Log, Log]]:
         say(f"Held-out rank-1 at step {done:,}: " + ", ".join(f"{name} {value:.1f}" for name, value in values.items()))
 
     # The purge drops what an interrupted run logged after its last checkpoint.
-    with SummaryWriter(str(logs / stage.name), purge_step=start + 1) as writer:
-        with bar if console.is_terminal else nullcontext():
-            yield losses, scores
+    with (
+        SummaryWriter(str(logs / stage.name), purge_step=start + 1) as writer,
+        bar if console.is_terminal else nullcontext(),
+    ):
+        yield losses, scores

@@ -1,7 +1,7 @@
 """How long and how fast each preset trains."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class LuganLosses:
     generator_steps: int = 1  # to each step of the discriminator
 
 
-PAPER_LOSSES = LuganLosses(adversarial=1.0, identity=1.0, reconstruction=0.0)
+PAPER_LOSSES = LuganLosses(adversarial=1.0, identity=0.1, reconstruction=0.0)
+ADVERSARIAL_RATE = 1e-3  # the highest that is stable without the reconstruction loss
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ SCHEDULES = {
     "default": Schedule(),
     "paper": Schedule(
         lugan=Pace(1e-4, epochs=20, people=32, clips=1, betas=(0.5, 0.999), warm_up=0, cosine=False),
-        losses=LuganLosses(adversarial=1.0, identity=1.0, reconstruction=0.0, generator_steps=50),
+        losses=replace(PAPER_LOSSES, generator_steps=50),
         recognizer=Pace(1e-3, epochs=500, people=128, clips=2, warm_up=0, cosine=False),
         temperature=0.01,
         pictured=1.0,

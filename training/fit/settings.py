@@ -9,7 +9,7 @@ import numpy as np
 from gait_sdk.errors import GaitError
 from training.augment.recipe import Recipe
 from training.fit.data import Part, known_views, pictured
-from training.fit.schedule import PAPER_LOSSES, SCHEDULES, Schedule
+from training.fit.schedule import ADVERSARIAL_RATE, PAPER_LOSSES, SCHEDULES, Schedule
 from training.models import PRESETS, ModelConfig
 from training.models.config import HYPERGRAPHS
 
@@ -46,12 +46,12 @@ class Choices:
 
     def schedule(self, base: Schedule | None = None) -> Schedule:
         base = base or SCHEDULES[self.preset]
-        losses = replace(PAPER_LOSSES, generator_steps=base.losses.generator_steps)
+        if self.paper_losses and base.losses.reconstruction:
+            base = replace(base, losses=PAPER_LOSSES, lugan=replace(base.lugan, rate=ADVERSARIAL_RATE))
         return replace(
             base,
             lugan=_with(base.lugan, steps=self.lugan_steps, people=self.people and min(self.people, base.lugan.people)),
             recognizer=_with(base.recognizer, steps=self.steps, people=self.people, clips=self.clips, rate=self.rate),
-            losses=losses if self.paper_losses else base.losses,
         )
 
     def settings(self, parts: Sequence[Part]) -> Settings:

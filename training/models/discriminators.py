@@ -8,11 +8,13 @@ from training.models.config import ModelConfig
 from training.models.layers import mean_and_spread
 
 WIDTH = 64
-GAIN = 4.0  # brings a pose's coordinates to about unit spread
 
 
 class CompactDiscriminator(nn.Module):
-    """Scores [N, C] for candidates [N, C, 2, 17, T], given the source pose and the target view [N]."""
+    """Scores [N, C] for candidates [N, C, 2, 17, T], given the source pose and the target view [N].
+
+    It is weak on purpose. No Q can turn a walk, so a sharper one wins outright and no longer guides the generator.
+    """
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -26,7 +28,7 @@ class CompactDiscriminator(nn.Module):
         return by_view[torch.arange(len(view), device=view.device), :, view]
 
     def _encode(self, pose: Tensor, weight: Tensor) -> Tensor:
-        frames = self.encoder(GAIN * pose.flatten(1, 2))
+        frames = self.encoder(pose.flatten(1, 2))
         return mean_and_spread(frames, weight[..., : 3 * frames.shape[-1]])
 
 

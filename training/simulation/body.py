@@ -58,3 +58,9 @@ def lengths(vectors: Tensor) -> Tensor:
     """[..., 3] → [..., 1], never zero."""
     x, y, z = vectors.unbind(-1)  # several times quicker than a reduction over three values
     return (x * x + y * y + z * z + 1e-12).sqrt()[..., None]
+
+
+def ground_speed(joints: Tensor, fps: float) -> Tensor:
+    """How fast walks on the spot [N, T, 17, 3] would cross the floor, in m/s. A step is longer than the ankles part."""
+    apart = joints[:, ::3, 15, 0] - joints[:, ::3, 16, 0]
+    return 0.56 * apart.diff(dim=1).abs().mean(1) * fps / 3

@@ -1,0 +1,33 @@
+import torch
+
+from training import losses
+from training.dice import Dice
+from training.fit.batches import Batches
+from training.fit.lugan import LuganStage
+from training.fit.recognizer import RecognizerStage
+from training.fit.settings import Choices
+from training.fit.starting import new_model
+from training.fit.team import Team
+from training.models.lugan import project
+
+
+def stage_of(kind, choices):
+    settings, team = choices.settings([]), Team(torch.device("cpu"))
+    batches, model = Batches([], settings.config.preparation, settings.recipe, team.device), new_model(settings)
+    return model, kind(model, batches, settings.schedule, 0, team)
+
+
+def test_lugan_comes_nearer_to_the_true_view_than_the_unchanged_walk():
+    model, stage = stage_of(LuganStage, Choices(lugan_steps=50, people=16, window=24, views=(0.0, 90.0)))
+    for step in range(stage.steps):
+        stage.step(step)
+    pairs = stage.pairs.batch(Choices().schedule().lugan, Dice(99))
+    (pose, weight, *_), truth = model.eval().normalise(pairs.source), model.normalise(pairs.aligned).pose
+    generated = project(model.generator(pose, weight), pose)[torch.arange(len(pose)), pairs.target_view]
+    assert losses.joint_error(generated, truth, weight).mean() < 0.9 * losses.joint_error(pose, truth, weight).mean()
+
+
+def test_the_recognizer_learns_to_tell_new_people_apart():
+    _, stage = stage_of(RecognizerStage, Choices(steps=60, people=8, window=24, views=()))
+    seen = torch.tensor([stage.step(step)["source"] for step in range(stage.steps)])
+    assert seen[-15:].mean() < 0.95 * seen[:5].mean()
