@@ -10,17 +10,17 @@ class Recipe:
     retargeted: float = 0.2  # the rest are recorded walkers with their own proportions
 
     # Between the walks of one person.
-    drift: float = 0.4  # of the spread between people
-    pace: float = 0.035
-    hurry: float = 0.15  # share of walks in a hurry or strolling
-    carry: float = 0.12  # share of walks with a bag or phone in one hand
+    drift: float = 0.25  # of the spread between people
+    pace: float = 0.025
+    hurry: float = 0.08  # share of walks in a hurry or strolling
+    carry: float = 0.06  # share of walks with a bag or phone in one hand
     treadmill: float = 0.1  # share of walks that stay in one place in the picture
     short: float = 0.2  # share of walks shorter than a window
 
     # The pose estimator, in metres on the body.
-    convention: float = 0.012  # where it puts each joint, shared by the batch
-    clothes: float = 0.008  # the same for one clip
-    view_bias: float = 0.008  # how that changes with the view
+    convention: float = 0.008  # where it puts each joint, shared by the batch
+    clothes: float = 0.004  # the same for one clip
+    view_bias: float = 0.004  # how that changes with the view
     jitter: float = 0.011
     swaps: float = 0.4  # share of clips with runs of left-right swaps
     hidden_arm: float = 0.4  # share of side views whose far arm is drawn onto the near one
