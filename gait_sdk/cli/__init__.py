@@ -4,6 +4,10 @@ from gait_sdk.cli.shell import Commands
 
 main = Commands(
     __name__,
-    ["demo", "inspect", "embed", "enroll", "identify", "verify", "list", "remove", "adapt", "calibrate", "watch", "doctor"],
+    [
+        *("demo", "inspect", "embed"),
+        *("enroll", "identify", "verify", "list", "remove", "copy", "adapt", "calibrate"),
+        *("watch", "doctor"),
+    ],
     "Tell who is walking from 2D pose keypoints.",
 )
