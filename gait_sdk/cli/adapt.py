@@ -1,0 +1,60 @@
+"""`gait adapt`: learn what each of a site's cameras adds, from walks without names."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from gait_sdk.cli import galleries
+from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.progress import with_progress
+from gait_sdk.errors import GaitError
+
+
+@click.command("adapt")
+@galleries.gallery_argument
+@click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--reset", is_flag=True, help="Forget the gallery's adapter, calibration and rate instead.")
+@pose_options
+@model_options
+@galleries.json_option
+def command(
+    location: str,
+    folder: Path | None,
+    reset: bool,
+    fps: float | None,
+    image_size: tuple[int, int] | None,
+    model: str | None,
+    device: str | None,
+    as_json: bool,
+) -> None:
+    """Adapt a gallery to its cameras, from walks without names.
+
+    GALLERY is a file, made if need be, or a postgresql:// URL. FOLDER is laid out as <camera>/[<direction>/]<walk>,
+    with the camera names that --camera takes elsewhere. Every track that walks is used, and none is kept.
+
+    Exits with 0, or with 2 on an error. A file that cannot be read leaves the gallery as it was.
+    """
+    from gait_sdk.readers import read_poses
+    from gait_sdk.readers.people import find_walks
+
+    if reset == (folder is not None):
+        raise click.UsageError("give either a FOLDER of cameras or --reset")
+    with galleries.open_gallery(location, model, device) as gallery:
+        if folder is None:
+            gallery.reset_tuning()
+            galleries.report(as_json, {"cameras": []}, ["The gallery uses the model's own calibration again."])
+            return
+        try:
+            files = find_walks(folder)
+        except GaitError as error:
+            raise GaitError(str(error).replace("<person>", "<camera>").replace("<view>", "<direction>")) from None
+        found = [
+            (track, file.person, file.view)
+            for file in with_progress(files, "Reading")
+            for track in read_poses(file.path, fps, image_size)
+        ]
+        tracks, cameras, directions = zip(*found, strict=True)
+        gallery.adapt(list(tracks), cameras, directions=directions)
+    seen = Counter(cameras)
+    galleries.report(as_json, {"cameras": dict(seen)}, [f"{name}: {count} tracks" for name, count in seen.items()])

@@ -1,0 +1,41 @@
+"""`gait calibrate`: set a gallery's thresholds from the site's own named walks."""
+
+from pathlib import Path
+
+import click
+
+from gait_sdk.cli import galleries
+from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.progress import with_progress
+
+
+@click.command("calibrate")
+@galleries.gallery_argument
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@galleries.rate_option
+@pose_options
+@model_options
+@galleries.json_option
+def command(
+    location: str,
+    folder: Path,
+    rate: float | None,
+    fps: float | None,
+    image_size: tuple[int, int] | None,
+    model: str | None,
+    device: str | None,
+    as_json: bool,
+) -> None:
+    """Set a gallery's thresholds from the site's own named walks.
+
+    GALLERY is a file or a postgresql:// URL. FOLDER is laid out as <person>/[<camera>/]<walk>. These people need not be
+    enrolled, and their walks are not kept.
+    """
+    from gait_sdk.readers.people import find_walks
+
+    with galleries.open_gallery(location, model, device) as gallery:
+        rate = rate or gallery.calibration.rate
+        files = find_walks(folder)
+        walks = [galleries.read_walker(file.path, fps, image_size, None)[0] for file in with_progress(files, "Reading")]
+        calibration = gallery.calibrate(walks, [file.person for file in files], [file.view for file in files], rate)
+    galleries.report(as_json, calibration.to_dict(), [f"Calibrated to name at most {rate:g} of strangers."])
