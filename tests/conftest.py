@@ -1,9 +1,13 @@
 import functools
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# The tests run side by side on small inputs, where a thread for every core only gets in the way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")

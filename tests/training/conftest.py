@@ -1,4 +1,4 @@
-"""Simulated walkers, written to each layout that `open_dataset` reads."""
+"""Simulated walkers, written to each layout that `open_dataset` reads, and the `gait-train` command."""
 
 import functools
 import json
@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from gait_sdk.poses.skeletons import COCO_JOINTS, SKELETONS
+from training.cli import main
 from training.dice import Dice
 from training.simulation.studio import simulate_motion, simulate_walks
 
@@ -176,13 +178,6 @@ WRITERS = {
 }
 
 
-@pytest.fixture(scope="session", autouse=True)
-def scratch_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GAIT_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 @pytest.fixture(scope="session")
 def filmed():
     """`filmed(**sizes)` gives the walks that `write_dataset(layout, **sizes)` writes."""
@@ -197,3 +192,21 @@ def write_dataset(tmp_path_factory):
         return WRITERS[layout](tmp_path_factory.mktemp(layout), film(**sizes))
 
     return write
+
+
+@pytest.fixture(scope="session")
+def gait_train():
+    """Runs the command, checks its exit code, and gives all that it printed."""
+
+    def run(*arguments, code=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result.output
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """Options for a run of a few small steps."""
+    return ["--steps=2", "--lugan-steps=2", "--people=4", "--clips=2", "--no-calibration", "--device=cpu"]

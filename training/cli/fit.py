@@ -6,18 +6,9 @@ from typing import Any
 import click
 
 from gait_sdk.cli.shell import printable
+from training.cli.angles import Angles
 from training.cli.dataset_options import dataset_options, open_with_progress
 from training.cli.run_options import COUNT, run_options
-
-
-def _angles(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[float, ...] | None:
-    try:
-        angles = None if text is None else tuple(float(angle) for angle in text.split(","))
-    except ValueError as error:
-        raise click.BadParameter("give degrees with commas between them, such as 0,90,180") from error
-    if not all(abs(angle) <= 360 for angle in angles or ()):
-        raise click.BadParameter("a view lies between -360 and 360 degrees")
-    return angles
 
 
 @click.command("fit", short_help="Train a model: LUGAN, then the recognizer.")
@@ -29,7 +20,7 @@ def _angles(context: click.Context, parameter: click.Parameter, text: str | None
 @click.option("--stage", type=click.Choice(["all", "lugan"]), default="all", help="lugan: train only the generator.")
 @click.option("--generator", metavar="RUN", help="Reuse this run's or checkpoint's generator, frozen.")
 @click.option("--no-views", is_flag=True, help="Ablation: no generator and no generative branch.")
-@click.option("--views", callback=_angles, metavar="DEGREES,...", help="Ablation: generate only these views.")
+@click.option("--views", type=Angles(), help="Ablation: generate only these views.")
 @click.option(
     "--graph", type=click.Choice(["hyper", "plain"]), default="hyper", help="Ablation: plain graph convolution."
 )
