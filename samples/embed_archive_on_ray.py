@@ -5,12 +5,12 @@
     python samples/embed_archive_on_ray.py archive/ out/ --fps 30 --workers 8
 
 With RAY_ADDRESS set it joins that cluster, whose nodes need this package and both folders at the same paths. Otherwise
-Ray starts here, on the loopback address and with its usage reports off. Ray still asks the link-local metadata address
-which cloud it is on.
+Ray starts here, on the loopback address and with its usage reports off.
 """
 
 import argparse
 import os
+import site
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -64,14 +64,23 @@ class Embedder:
                 yield row | {"error": f"{file}, track {track.track_id}: {error}"}
 
 
-def embed_archive(archive: Path, out: Path, fps: float | None, workers: int) -> int:
+def start_ray(scratch: Path) -> None:
+    if "RAY_ADDRESS" not in os.environ:
+        # Even with its reports off, Ray asks the cloud providers' metadata servers where it runs, unless a file in
+        # its home folder says so. It gets a home of its own, which leaves the user's as it is.
+        (scratch / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+        os.environ.update(PYTHONUSERBASE=site.getuserbase(), HOME=str(scratch), USERPROFILE=str(scratch))
+    ray.init(address=os.environ.get("RAY_ADDRESS", "local"), include_dashboard=False)
+
+
+def embed_archive(archive: Path, out: Path, fps: float | None, workers: int, scratch: Path) -> int:
     """Returns the number of failures."""
     files = [str(file) for file in find_pose_files(archive.resolve())]
     if not files:
         raise GaitError(f"{archive} holds no pose files")
     sdk = GaitSDK(threads=1)
     out.mkdir(mode=0o700)  # embeddings are biometric data; a folder that exists is an error, so that runs never mix
-    ray.init(address=os.environ.get("RAY_ADDRESS", "local"), include_dashboard=False)
+    start_ray(scratch)
     pool = ray.data.ActorPoolStrategy(min_size=1, max_size=workers)
     rows = ray.data.from_items(files).map_batches(Embedder, fn_constructor_args=(sdk, fps), batch_size=16, compute=pool)
     rows = rows.materialize()
@@ -98,9 +107,11 @@ def main() -> None:
             for number, walk in enumerate(load_demo_walks()):
                 write_poses(Path(folder, f"walk{number}.npz"), [walk.poses])
         try:
-            failures = embed_archive(options.archive, options.out, options.fps, options.workers)
+            failures = embed_archive(options.archive, options.out, options.fps, options.workers, Path(folder))
         except (GaitError, OSError) as error:
             parser.exit(2, f"{printable(error)}\n")
+        finally:
+            ray.shutdown()  # before its home goes
     sys.exit(2 if failures else 0)
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -35,6 +36,15 @@ def test_verify_and_erase(capsys):
     assert said["Her name is still in the file"] == "False"
 
 
+def test_ray_starts_with_nothing_to_report_or_ask(tmp_path):
+    ray = mock.Mock()
+    with mock.patch.dict(sys.modules, ray=ray, pyarrow=mock.Mock()), mock.patch.dict(os.environ, clear=True):
+        runpy.run_path(str(SAMPLES / "embed_archive_on_ray.py"))["start_ray"](tmp_path)
+        assert os.environ["RAY_USAGE_STATS_ENABLED"] == os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
+        assert Path("~/ray_bootstrap_config.yaml").expanduser().read_text() == "provider: {type: local}"
+    ray.init.assert_called_once_with(address="local", include_dashboard=False)
+
+
 @pytest.mark.skipif(not find_spec("ray"), reason="needs ray[data]")
 def test_ray_gives_the_same_embeddings_and_lists_a_bad_file(sdk, tmp_path):
     import pyarrow.parquet
@@ -44,9 +54,7 @@ def test_ray_gives_the_same_embeddings_and_lists_a_bad_file(sdk, tmp_path):
     for number, walk in enumerate(walks):
         write_poses(archive / f"{number}.npz", [walk])
     (archive / "broken.json").write_text("{")
-    # With a cluster file in its home, Ray does not ask the metadata address which cloud this is.
-    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
-    environment = {name: value for name, value in os.environ.items() if name != "RAY_ADDRESS"} | {"HOME": str(tmp_path)}
+    environment = {name: value for name, value in os.environ.items() if name != "RAY_ADDRESS"}
     command = [sys.executable, SAMPLES / "embed_archive_on_ray.py", archive, tmp_path / "out", "--workers", "1"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
     assert done.returncode == 2 and "Embedded 3 tracks from 4 files; 1 failed" in done.stdout, done.stderr
