@@ -1,16 +1,15 @@
 """What is installed, what will be used, and what is wrong."""
 
 import platform
-import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
 from gait_sdk.engines import PLAN_SUFFIXES
 from gait_sdk.engines.onnx_session import import_onnxruntime
+from gait_sdk.engines.packages import installed_packages
 from gait_sdk.engines.tensorrt import library as tensorrt
 from gait_sdk.engines.tensorrt.cuda import Driver, Gpu
 from gait_sdk.errors import GaitError
@@ -47,12 +46,6 @@ def examine(model: str | None = None, device: str | None = None) -> list[Finding
     for name, need in EXTRAS.items():
         findings.append(Finding(name, "ok", packages[name]) if name in packages else Finding(name, "absent", need))
     return findings
-
-
-def installed_packages() -> dict[str, str]:
-    """Versions by normalised name, read without importing anything."""
-    found = {package.metadata["Name"]: package.version for package in metadata.distributions()}
-    return {re.sub(r"[_.]", "-", name).lower(): version for name, version in found.items() if name}
 
 
 def _onnx_runtime(packages: dict[str, str]) -> Finding:
@@ -95,21 +88,20 @@ def _gpu_stack(packages: dict[str, str]) -> Iterator[Finding]:
             hint = "nvidia-smi is here; docs/gpu.md has the installs" if shutil.which("nvidia-smi") else "none in use"
             yield Finding("GPU", "absent", hint)
     else:
-        yield _driver(cuda, packages)
+        yield _driver(cuda, libraries, packages)
         for gpu in gpus:
             detail = "{}, compute capability {}.{}, {:.0f} GB".format(gpu.name, *gpu.capability, gpu.memory / 2**30)
             yield Finding(f"GPU cuda:{gpu.index}", "ok", detail)
     yield _tensorrt(libraries, gpus)
 
 
-def _driver(cuda: tuple[int, int], packages: dict[str, str]) -> Finding:
-    supports = "supports CUDA {}.{}".format(*cuda)
-    for name in packages:
-        match = re.fullmatch(r"tensorrt(?:-rtx)?-cu(\d+)(?:-libs)?", name)
-        if match and int(match[1]) > cuda[0]:
-            fix = f"update the driver, or install {name.split('-cu')[0]}-cu{cuda[0]} in its place"
-            return Finding("NVIDIA driver", "problem", f"{supports}, but {name} needs CUDA {match[1]}: {fix}")
-    return Finding("NVIDIA driver", "ok", supports)
+def _driver(cuda: tuple[int, int], libraries: list[str], packages: dict[str, str]) -> Finding:
+    try:
+        for library in libraries:
+            tensorrt.check_driver(library, cuda, packages)
+    except GaitError as error:
+        return Finding("NVIDIA driver", "problem", str(error))
+    return Finding("NVIDIA driver", "ok", "supports CUDA {}.{}".format(*cuda))
 
 
 def _tensorrt(libraries: list[str], gpus: list[Gpu]) -> Finding:

@@ -3,11 +3,12 @@
 import click
 
 from gait_sdk.cli import galleries
+from gait_sdk.cli.shell import real_url
 
 
 @click.command("copy")
-@click.argument("source")
-@click.argument("target")
+@click.argument("source", callback=real_url)
+@click.argument("target", callback=real_url)
 @galleries.json_option
 def command(source: str, target: str, as_json: bool) -> None:
     """Export or import: add one gallery's people to another.

@@ -1,13 +1,13 @@
 """`gait embed`: an embedding for every track in many pose files."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.progress import with_progress
 from gait_sdk.cli.shell import Failure, printable
 from gait_sdk.errors import GaitError
 
@@ -38,17 +38,19 @@ def command(
 
     A file that fails does not stop the others: the failures are listed at the end, and the exit code is 2.
     """
-    from gait_sdk.readers.embeddings import check_target, json_line, write_embeddings
+    from gait_sdk.cli.embedding_file import check_target, json_line, write_embeddings
+    from gait_sdk.readers.people import find_recordings
     from gait_sdk.sdk import GaitSDK
 
-    files, failures = _expand(paths)
+    files, failures = find_recordings(paths)
     if out:
         check_target(out)
         files = [file for file in files if file.resolve() != out.resolve()]  # an earlier run's output
     kept: list[dict[str, Any]] = []
     embedded = skipped = done = 0
     with GaitSDK(model, device=device) as sdk:
-        for file in _with_progress(files, prints=out is None):
+        # Where the embeddings themselves scroll past, a bar would only be torn by them.
+        for file in files if out is None and sys.stdout.isatty() else with_progress(files, "Embedding"):
             try:
                 records, left_out = _embed_file(sdk, file, fps, image_size)
             except GaitError as error:
@@ -69,39 +71,12 @@ def command(
         )
 
 
-def _expand(paths: tuple[Path, ...]) -> tuple[list[Path], list[str]]:
-    """The recordings at or under `paths`, and what went wrong in looking for them."""
-    from gait_sdk.readers.formats import naming
-    from gait_sdk.readers.people import find_pose_files
-
-    files, failures = [], []
-    for path in paths:
-        try:
-            with naming(path):
-                files += find_pose_files(path) or [path]  # reading an empty folder gives the message
-        except GaitError as error:
-            failures.append(str(error))
-    return list(dict.fromkeys(files)), failures
-
-
-def _with_progress(files: list[Path], prints: bool) -> Iterator[Path]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    # Where the embeddings themselves scroll past, a bar would only be torn by them.
-    hidden = not console.is_terminal or (prints and sys.stdout.isatty())
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, disable=hidden, redirect_stdout=False) as progress:
-        yield from progress.track(files, description="Embedding")
-
-
 def _embed_file(
     sdk: "GaitSDK", file: Path, fps: float | None, image_size: tuple[int, int] | None
 ) -> tuple[list[dict[str, Any]], int]:
     """A record for each track that embeds, and the number that do not. Fails if none does."""
+    from gait_sdk.cli.embedding_file import make_record
     from gait_sdk.readers import read_poses
-    from gait_sdk.readers.embeddings import make_record
 
     records, errors = [], []
     for track in read_poses(file, fps, image_size):

@@ -9,6 +9,7 @@ import click
 from gait_sdk.cli import galleries
 from gait_sdk.cli.options import model_options, pose_options
 from gait_sdk.cli.progress import with_progress
+from gait_sdk.cli.shell import printable, real_url
 from gait_sdk.errors import GaitError
 
 
@@ -41,11 +42,13 @@ def command(
     Exits with 0 if every walk is in the gallery, 1 if the quality gate refused some, and 2 on an error.
     """
     from gait_sdk.gallery import UnusableWalk
+    from gait_sdk.gallery.labels import check_camera
 
     if track is not None and len(files) != 1:
         raise click.UsageError("--track needs a NAME and exactly one file")
+    check_camera(camera)
     walks, errors = [], []
-    wanted = _find(who, files, camera)
+    wanted = [(_check_name(who), camera, file) for file in files] if files else _find_people(who, camera)
     with galleries.open_gallery(location, model, device) as gallery:
         for name, seen_by, file in with_progress(wanted, "Enrolling"):
             try:
@@ -66,19 +69,25 @@ def command(
     galleries.finish(all(walk["status"] != "refused" for walk in walks), errors)
 
 
-def _find(who: str, files: tuple[Path, ...], camera: str | None) -> list[tuple[str, str | None, Path]]:
-    from gait_sdk.gallery.labels import check_camera, check_label
-    from gait_sdk.readers.listing import SUFFIXES
-    from gait_sdk.readers.people import find_walks
+def _find_people(folder: str, camera: str | None) -> list[tuple[str, str | None, Path]]:
+    from gait_sdk.readers.people import find_walks, left_out
 
-    check_camera(camera)
-    if not files:
-        if not os.path.isdir(who):  # noqa: PTH112 (pathlib's raises on a long name)
-            raise click.UsageError("give a NAME and its pose files, or a FOLDER of people")
-        return [(walk.person, camera or walk.view, walk.path) for walk in find_walks(who)]
-    if os.path.lexists(who) and (os.sep in who or Path(who).suffix.lower() in SUFFIXES):
-        raise click.UsageError(f"{who!r} is a path where the person's NAME belongs")
-    return [(check_label(who), camera, file) for file in files]
+    if not os.path.isdir(folder):  # noqa: PTH112 (pathlib's raises on a long name)
+        raise click.UsageError("give a NAME and its pose files, or a FOLDER of people")
+    walks = find_walks(folder, ("person", "camera"))
+    for note in left_out(folder, walks):
+        click.echo(f"Left out {printable(note)}", err=True)
+    return [(walk.person, camera or walk.view, walk.path) for walk in walks]
+
+
+def _check_name(who: str) -> str:
+    """A forgotten or swapped argument must not become a person."""
+    from gait_sdk.gallery.labels import check_label
+
+    is_path = os.path.lexists(who) and (os.sep in who or not Path(who).is_dir())
+    if is_path or real_url(click.get_current_context(), None, who) != who:
+        raise click.UsageError(f"{who!r} is a file or gallery, where the person's NAME belongs")
+    return check_label(who)
 
 
 def _line(walk: dict[str, Any]) -> str:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gait_sdk.cli.shell import EXIT_ERROR, EXIT_NO, printable
+from gait_sdk.cli.shell import EXIT_ERROR, EXIT_NO, printable, real_url
+from gait_sdk.errors import naming
 
 if TYPE_CHECKING:
     from gait_sdk.gallery import Gallery
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 POSE_FILE = click.Path(path_type=Path, readable=False)
 
-gallery_argument = click.argument("location", metavar="GALLERY")
+gallery_argument = click.argument("location", metavar="GALLERY", callback=real_url)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 camera_option = click.option("--camera", metavar="NAME", help="The camera that filmed the walks.")
 track_option = click.option("--track", metavar="ID", help="The track to use, where a file shows several people.")
@@ -47,15 +48,20 @@ def open_gallery(
         yield gallery
 
 
+def read_tracks(file: Path, fps: float | None, image_size: tuple[int, int] | None) -> list["PoseSequence"]:
+    """A file's tracks, under the ids that `gait inspect` shows."""
+    from gait_sdk.readers.read import read_poses, with_distinct_ids
+
+    return with_distinct_ids(read_poses(file, fps, image_size))
+
+
 def read_walker(
     file: Path, fps: float | None, image_size: tuple[int, int] | None, track_id: str | None
 ) -> tuple["PoseSequence", int]:
     """The one track that a command should use, and how many others it passes over."""
     from gait_sdk.gallery.walker import choose_walker
-    from gait_sdk.readers import read_poses
-    from gait_sdk.readers.formats import naming
 
-    tracks = read_poses(file, fps, image_size)
+    tracks = read_tracks(file, fps, image_size)
     with naming(file):
         return choose_walker(tracks, track_id), len(tracks) - 1
 

@@ -10,7 +10,7 @@ import click
 from gait_sdk.cli import galleries
 from gait_sdk.cli.options import model_options, pose_options
 from gait_sdk.cli.progress import with_progress
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import GaitError, naming
 
 
 @click.command("identify")
@@ -34,18 +34,18 @@ def command(
     device: str | None,
     as_json: bool,
 ) -> None:
-    """Say who walks in pose files, track by track.
+    """Say who walks in pose files, or folders of them, track by track.
 
     GALLERY is a file or a postgresql:// URL. Exits with 0 if someone is named, 1 if no one is, and 2 on an error.
     """
-    from gait_sdk.readers import read_poses
-    from gait_sdk.readers.formats import naming
+    from gait_sdk.readers.people import find_recordings
 
-    answers, errors = [], []
+    answers = []
+    recordings, errors = find_recordings(files)
     with galleries.open_gallery(location, model, device, search=True) as gallery:
-        for file in with_progress(files, "Identifying"):
+        for file in with_progress(recordings, "Identifying"):
             try:
-                tracks = read_poses(file, fps, image_size)
+                tracks = galleries.read_tracks(file, fps, image_size)
                 with naming(file):
                     for track in tracks:
                         result = gallery.identify(track, k, camera=camera, rate=rate)

@@ -28,12 +28,12 @@ def command(
     file: Path, fps: float | None, image_size: tuple[int, int] | None, plot: Path | None, as_json: bool
 ) -> None:
     """Say what a pose file or folder holds, and whether it is usable."""
-    from gait_sdk.readers.inspection import inspect_file
+    from gait_sdk.inspection.facts import inspect_file
 
     inspection = inspect_file(file, fps, image_size)
     click.echo(json.dumps(inspection.facts) if as_json else "\n".join(map(printable, _report(inspection.facts))))
     if plot is not None:
-        from gait_sdk.readers.plot import plot_inspection
+        from gait_sdk.inspection.plot import plot_inspection
 
         target = plot if plot.name else _unused_name(file)
         plot_inspection(inspection, target)
@@ -76,7 +76,7 @@ def _report(facts: dict[str, Any]) -> list[str]:
 def _track_lines(track: dict[str, Any], facts: dict[str, Any]) -> list[str]:
     name = "-" if track["track_id"] is None else str(track["track_id"])
     seconds = "?" if track["seconds"] is None else f"{track['seconds']:.1f}"
-    verdict = "not judged" if facts["needs"] else track["reason"]
+    verdict = "not judged" if track["walking_seconds"] is None else track["reason"]
     if track["usable"]:
         verdict = f"usable: {track['walking_seconds']:.1f} s of walking"
     lines = [

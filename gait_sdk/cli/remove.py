@@ -19,5 +19,5 @@ def command(location: str, names: tuple[str, ...], as_json: bool) -> None:
 
     with Gallery(location) as gallery:
         walks = gallery.remove(*names)
-    line = f"Removed {', '.join(names)}, with {walks} walk{'s' * (walks != 1)}"
+    line = f"Removed {', '.join(dict.fromkeys(names))}, with {walks} walk{'s' * (walks != 1)}"
     galleries.report(as_json, {"removed": names, "walks": walks}, [line])

@@ -12,6 +12,9 @@ from gait_sdk.errors import GaitError
 EXIT_NO = 1  # the command worked and the answer is no: a stranger, a rejected claim
 EXIT_ERROR = 2  # as for click's own usage errors
 
+URL_SCHEMES = ("postgresql://", "postgres://")
+_URLS = f"{__name__}.urls"
+
 
 class Failure(click.ClickException):
     exit_code = EXIT_ERROR
@@ -35,6 +38,11 @@ def plain_errors() -> Iterator[None]:
         raise Failure(f"this needs the {error.name!r} package: the README lists the extra that installs it") from error
 
 
+def real_url(context: click.Context, parameter: click.Parameter | None, text: str | None) -> str | None:
+    """The callback of an argument that may be a database URL."""
+    return context.meta.get(_URLS, {}).get(text, text)
+
+
 class Commands(click.Group):
     """A group whose commands each live in a module of their name, as `command`."""
 
@@ -42,6 +50,12 @@ class Commands(click.Group):
         super().__init__(help=summary, context_settings={"help_option_names": ["-h", "--help"]})
         self.package, self.names = package, list(names)
         click.version_option(package_name="lugan-gait")(self)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A database URL in the wrong place would be quoted, password and all. So only `real_url` ever sees one."""
+        shown = [f"<the URL in argument {n}>" if arg.startswith(URL_SCHEMES) else arg for n, arg in enumerate(args, 1)]
+        ctx.meta[_URLS] = dict(zip(shown, args, strict=True))
+        return super().parse_args(ctx, shown)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return self.names

@@ -8,11 +8,11 @@ import click
 
 from gait_sdk.cli.galleries import camera_option, open_gallery
 from gait_sdk.cli.options import model_options, pose_options
-from gait_sdk.cli.shell import Failure
+from gait_sdk.cli.shell import Failure, real_url
 
 
 @click.command("watch")
-@click.argument("location", metavar="[GALLERY]", required=False)
+@click.argument("location", metavar="[GALLERY]", required=False, callback=real_url)
 @click.option("--input", "source", type=click.File("rb"), default="-", help="Frames as JSON lines.  [default: stdin]")
 @camera_option
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Candidates in each answer.")

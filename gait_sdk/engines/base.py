@@ -9,6 +9,10 @@ from gait_sdk.errors import GaitError
 from gait_sdk.model.info import ModelInfo
 
 
+class NeedsCopy(GaitError):
+    """`run_device` cannot read these clips where they lie. A copy on the host will do."""
+
+
 class Engine(Protocol):
     """An engine that takes clips in GPU memory also has `run_device(dlpack_object)`, with `run`'s result."""
 

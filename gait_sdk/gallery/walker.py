@@ -19,8 +19,8 @@ def choose_walker(tracks: Sequence[PoseSequence], track_id: str | None = None) -
         raise GaitError("it holds no tracks")
     if track_id is not None:
         chosen = [track for track in tracks if str(track.track_id) == track_id]
-        if len(chosen) != 1:
-            raise GaitError(f"{len(chosen) or 'no'} tracks have the id {track_id}; there are {_listing(tracks)}")
+        if not chosen:
+            raise GaitError(f"no track has the id {track_id}; there are {_listing(tracks)}")
         return chosen[0]
     judged = [(track, assess(track)) for track in tracks]
     usable = [track for track, quality in judged if quality.usable]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gait_sdk.engines import Engine
+from gait_sdk.engines.base import NeedsCopy
 from gait_sdk.errors import GaitError
 from gait_sdk.model.info import EMBEDDING_SIZE
 from gait_sdk.model.preparation import Preparation
@@ -59,7 +60,10 @@ def embed_on_gpu(engine: Engine, tensor: Any, fps: float) -> np.ndarray | None:
         return None
     if not (str(tensor.dtype).endswith("float32") and len(tensor) and flawless_on_gpu(tensor, preparation)):
         return None
-    return _normalise(engine.run_device(tensor))
+    try:
+        return _normalise(engine.run_device(tensor))
+    except NeedsCopy:
+        return None
 
 
 def _are_clips(batch: Any, fps: float, preparation: Preparation) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gait_sdk.errors import GaitError
 from gait_sdk.poses.arrays import as_numbers
-from gait_sdk.poses.skeletons import check_skeleton, to_coco
+from gait_sdk.poses.skeletons import check_skeleton, is_depth, to_coco
 from gait_sdk.poses.units import ImageSize, check_fps, to_pixels
 
 
@@ -44,10 +44,18 @@ def as_sequence(poses: Any, fps: float | None = None, image_size: ImageSize | No
         frames = _as_frames(poses)
         if fps is None:
             raise GaitError("a bare array does not carry its frame rate: give fps")
-        _refuse_depth(frames)
+        if is_depth(frames[..., 2:]):  # it would pass for a walk with half of its joints missing
+            raise GaitError("the third value of many joints is negative, so it is not a confidence: pass x and y alone")
         sequence = PoseSequence(frames, fps)
     pixels = to_pixels(sequence.keypoints, image_size)
     return sequence if pixels is sequence.keypoints else replace(sequence, keypoints=pixels)
+
+
+def spread_over_frames(frames: np.ndarray, poses: np.ndarray) -> np.ndarray:
+    """`poses` [N, 17, 3] at their rising frame numbers, from the first to the last. The frames between are missing."""
+    keypoints = np.zeros((frames[-1] - frames[0] + 1, 17, 3), np.float32)
+    keypoints[frames - frames[0]] = poses
+    return keypoints
 
 
 def _as_frames(poses: Any) -> np.ndarray:
@@ -58,10 +66,3 @@ def _as_frames(poses: Any) -> np.ndarray:
     if array.ndim != 3:
         raise GaitError(f"one walk has the shape [frames, joints, 2 or 3], not {list(array.shape)}")
     return array
-
-
-def _refuse_depth(frames: np.ndarray) -> None:
-    """(x, y, z) would pass for a walk with half of its joints missing. -1 is a common mark for those."""
-    third = frames[..., 2:]
-    if third.size and third.min() < 0 and ((third < 0) & (third != -1)).mean() > 0.2:
-        raise GaitError("the third value of many joints is negative, so it is not a confidence: pass x and y alone")

@@ -60,6 +60,11 @@ def present(keypoints: np.ndarray) -> np.ndarray:
     return in_range[..., 0] & in_range[..., 1] & in_range[..., 2] & (confidence > 0) & ~placeholder
 
 
+def is_depth(third: np.ndarray) -> bool:
+    """Whether the joints' third values are depth and not confidence. -1 is a common mark for a missing joint."""
+    return bool((third < 0).any() and ((third < 0) & (third != -1)).mean() > 0.2)
+
+
 def check_skeleton(shape: tuple[int, ...]) -> None:
     if len(shape) >= 2 and shape[-2] in SKELETONS and shape[-1] in (2, 3):
         return

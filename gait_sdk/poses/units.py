@@ -10,6 +10,10 @@ from gait_sdk.errors import GaitError
 ImageSize = tuple[float, float]
 
 MIN_IMAGE_SIDE = 32
+NEEDS_SIZE = (
+    "the coordinates run from 0 to 1, so the picture's size is needed: "
+    "give image_size=(width, height), or --image-size WIDTHxHEIGHT"
+)
 _SURELY_PIXELS = 16.0  # no estimator puts a joint this many pictures outside the picture
 
 
@@ -48,8 +52,5 @@ def to_pixels(keypoints: np.ndarray, image_size: ImageSize | None) -> np.ndarray
     if not is_normalised(keypoints):
         return keypoints
     if size is None:
-        raise GaitError(
-            "the coordinates run from 0 to 1, which hides the picture's shape: "
-            "give image_size=(width, height), or --image-size WIDTHxHEIGHT"
-        )
+        raise GaitError(NEEDS_SIZE)
     return keypoints * np.array([*size, 1], np.float32)

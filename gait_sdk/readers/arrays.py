@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from gait_sdk.readers.contents import FORMAT_NAME, MAX_ARRAY_BYTES, MAX_POSES, Contents, Detections
+from gait_sdk.readers.contents import FORMAT_NAME, MAX_ARRAY_BYTES, MAX_FRAME_NUMBER, MAX_POSES, Contents, Detections
 from gait_sdk.readers.joints import is_known_count, pick_joints, wrong_joints
 from gait_sdk.readers.saved import check_version, read_array_tracks
 from gait_sdk.readers.text import check_size, some
@@ -105,8 +105,8 @@ def _fps(arrays: dict[str, np.ndarray]) -> float | None:
 
 
 def _videos(keypoints: np.ndarray, fps: float | None, frames: np.ndarray | None) -> list[Detections]:
-    if keypoints.ndim == 3 and frames is not None and frames.shape == keypoints.shape[:1] and frames.dtype.kind in "iu":
-        return [Detections(frames.astype(np.int64), keypoints, fps=fps)]
+    if keypoints.ndim == 3 and frames is not None and frames.ndim == 1:
+        return [Detections(_frame_numbers(frames, len(keypoints)), keypoints, fps=fps)]
     if keypoints.ndim == 3:
         return [Detections.of_track(keypoints, fps)]
     if not _time_comes_first(keypoints):
@@ -115,9 +115,16 @@ def _videos(keypoints: np.ndarray, fps: float | None, frames: np.ndarray | None)
     return [Detections(np.arange(count).repeat(people), keypoints.reshape(-1, 17, 3), fps=fps)]
 
 
+def _frame_numbers(frames: np.ndarray, poses: int) -> np.ndarray:
+    in_range = frames.dtype.kind in "fiu" and (np.abs(frames) <= MAX_FRAME_NUMBER).all()
+    if len(frames) != poses or not in_range or (frames % 1).any():
+        raise GaitError(f'"frames" must give a whole frame number for each of the {poses:,} poses')
+    return frames.astype(np.int64)
+
+
 def _time_comes_first(keypoints: np.ndarray) -> bool:
     """[frames, people] or [walks, frames]? A pose changes less from frame to frame than from person to person."""
     if 1 in keypoints.shape[:2]:
         return keypoints.shape[1] == 1
     corner = keypoints[:256, :256, :, :2].astype(np.float64)
-    return bool(np.abs(np.diff(corner, axis=0)).mean() < np.abs(np.diff(corner, axis=1)).mean())
+    return bool(0 < np.abs(np.diff(corner, axis=0)).mean() < np.abs(np.diff(corner, axis=1)).mean())

@@ -4,6 +4,8 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timezone
 from itertools import chain, islice
 from operator import itemgetter
 from typing import TextIO
@@ -62,6 +64,10 @@ class Table:
             return np.nan
         if grouped := _GROUPED.fullmatch(cell):
             return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3]}")
+        if column == self.header.time:
+            with suppress(ValueError):
+                moment = datetime.fromisoformat(cell)
+                return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
         try:
             return float(cell.replace(",", self._comma))
         except ValueError:

@@ -1,10 +1,8 @@
 """Choosing the reader for a file or folder."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import GaitError, naming
 from gait_sdk.readers.arrays import read_arrays
 from gait_sdk.readers.contents import Contents
 from gait_sdk.readers.csv_file import read_csv
@@ -17,17 +15,6 @@ from gait_sdk.readers.people import find_pose_files
 from gait_sdk.readers.text import some
 
 _KNOWN = ", ".join(sorted(SUFFIXES))
-
-
-@contextmanager
-def naming(name: object) -> Iterator[None]:
-    """Start the message of any failure with `name`."""
-    try:
-        yield
-    except (GaitError, OSError) as error:
-        raise GaitError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
-    except MemoryError as error:
-        raise GaitError(f"{name}: not enough memory to read it. Split the recording") from error
 
 
 def read_contents(path: Path) -> Contents:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from gait_sdk.poses.skeletons import COCO_JOINTS, SKELETONS, to_coco
+from gait_sdk.poses.skeletons import COCO_JOINTS, SKELETONS, is_depth, to_coco
 from gait_sdk.readers.text import some
 
 NEEDED = COCO_JOINTS[5:]  # the limbs; a walk can do without the face
@@ -70,11 +70,6 @@ def positions_by_name(names: Sequence[str]) -> list[int]:
     if is_known_count(len(numbered)) and first <= 1 and max(numbered) - first + 1 == len(numbered):
         return [numbered[first + position] for position in positions_by_count(len(numbered))]
     raise wrong_joints(f"{len(names)} joints ({some(names)})")
-
-
-def is_depth(third: np.ndarray) -> bool:
-    """Whether a joint's third value is depth and not a confidence. -1 is a common mark for a missing joint."""
-    return bool(np.count_nonzero((third < 0) & (third != -1)) > 0.2 * third.size)
 
 
 def pick_joints(poses: np.ndarray, positions: Sequence[int] | None = None) -> np.ndarray:

@@ -10,7 +10,7 @@ from gait_sdk.readers.json_stream import JsonStream, open_json
 from gait_sdk.readers.saved import check_version, make_track, read_json_poses, read_json_tracks
 from gait_sdk.readers.text import some
 
-_LIST_KEYS = ("instance_info", "frames")
+_LIST_KEYS = ("instance_info", "frames", "annotations", "results")
 _ONE_PICTURE = "0"
 
 
@@ -95,7 +95,7 @@ def _read_object(stream: JsonStream, records: Records, picture: str) -> Contents
             value = stream.value()
             if key == "meta_info" and isinstance(value, dict):
                 records.joint_names = _joint_names(value)
-            elif (people := _people_of_picture(value)) is not None:
+            elif key != "categories" and (people := _people_of_picture(value)) is not None:  # COCO's name the joints
                 records.add_frame(key, people)
                 format = "AlphaPose JSON, keyed by image"
             elif len(header) < 100:

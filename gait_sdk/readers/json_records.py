@@ -82,6 +82,8 @@ class Records:
         if key is None:
             raise GaitError(f'a record has no "keypoints", only: {some(record) or "nothing"}')
         pose, scores = record[key], record.get("keypoint_scores")
+        if isinstance(pose, dict) and all(isinstance(pose.get(axis), list) for axis in "xy"):  # Ultralytics' to_json
+            pose, scores = to_numbers([pose["x"], pose["y"]]).T.tolist(), pose.get("visible")
         if not pose:
             return
         if not isinstance(pose, list):

@@ -1,24 +1,21 @@
 """From a file's detections to tracks in pixels, at a known frame rate."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
-from gait_sdk.poses.sequence import PoseSequence
-from gait_sdk.poses.units import ImageSize, check_fps, check_image_size, is_normalised, to_pixels
+from gait_sdk.errors import GaitError, naming
+from gait_sdk.poses.sequence import PoseSequence, spread_over_frames
+from gait_sdk.poses.units import NEEDS_SIZE, ImageSize, check_fps, check_image_size, is_normalised, to_pixels
 from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
-from gait_sdk.readers.formats import naming, read_contents
+from gait_sdk.readers.formats import read_contents
 from gait_sdk.tracking import split_tracks
 from gait_sdk.tracking.tracker import MAX_GAP_WITH_ID_SECONDS
 
 NEEDS_FPS = "the file does not store its frame rate: give the video's, as fps or --fps"
-NEEDS_SIZE = (
-    "the coordinates run from 0 to 1, so the picture's size is needed: "
-    "give image_size=(width, height), or --image-size WIDTHxHEIGHT"
-)
 _RATE_TOLERANCE = 0.05
 _MAX_SPREAD = 30  # frames for each pose
 
@@ -57,6 +54,24 @@ def make_tracks(contents: Contents, path: Path, fps: float | None, image_size: I
     return sorted(tracks, key=lambda track: -track.seconds)
 
 
+def with_distinct_ids(tracks: list[PoseSequence]) -> list[PoseSequence]:
+    """One file's tracks, each with an id that a user can choose it by. A second track with the id 7 becomes "7.2"."""
+    if len(tracks) == 1:
+        return tracks
+    taken, repeats, distinct = {str(track.track_id) for track in tracks}, Counter[str](), []
+    for place, track in enumerate(tracks):
+        given = str(track.track_id)
+        repeats[given] += 1
+        if track.track_id is None or repeats[given] > 1:
+            name = str(place) if track.track_id is None else f"{given}.{repeats[given]}"
+            while name in taken:
+                name += ".2"
+            taken.add(name)
+            track = replace(track, track_id=name)
+        distinct.append(track)
+    return distinct
+
+
 def _rate(video: Detections, given: float | None) -> float:
     rate = check_fps(given if video.fps is None else video.fps)
     if video.fps_is_measured and given and abs(given / rate - 1) > _RATE_TOLERANCE:
@@ -92,7 +107,6 @@ def _as_given(video: Detections, fps: float, source: str) -> list[PoseSequence]:
     tracks = []
     for rows in np.split(order, np.flatnonzero(ends) + 1):
         frames = video.frames[rows]
-        dense = np.zeros((frames[-1] - frames[0] + 1, 17, 3), np.float32)
-        dense[frames - frames[0]] = video.keypoints[rows]
+        dense = spread_over_frames(frames, video.keypoints[rows])
         tracks.append(PoseSequence(dense, fps, video.track_id, int(frames[0]), source))
     return tracks

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -54,7 +53,7 @@ class GaitStream:
         # A mistake here would otherwise surface only when the first person has walked by.
         if not hasattr(sdk, "embed") or not (gallery is None or hasattr(gallery, "identify")):
             raise GaitError("a stream takes a GaitSDK, and then a Gallery or None")
-        if not isinstance(k, Integral) or k < 1:
+        if not isinstance(k, int | np.integer) or k < 1:
             raise GaitError(f"k is the number of candidates, from 1 up, not {k!r}")
         self._sdk, self._gallery, self._camera, self._k = sdk, gallery, check_camera(camera), k
         self._image_size = None if image_size is None else check_image_size(image_size)

@@ -6,7 +6,7 @@ from itertools import compress, count, pairwise
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from gait_sdk.poses.sequence import PoseSequence
+from gait_sdk.poses.sequence import PoseSequence, spread_over_frames
 from gait_sdk.poses.skeletons import to_coco
 from gait_sdk.poses.units import check_fps
 from gait_sdk.tracking.bodies import measure_bodies
@@ -54,8 +54,7 @@ def split_tracks(
     sequences = []
     for track, track_id in zip(tracks, _track_ids(tracks), strict=True):
         own = frames[track.items]
-        dense = np.zeros((own[-1] - own[0] + 1, 17, 3), np.float32)
-        dense[own - own[0]] = keypoints[track.items]
+        dense = spread_over_frames(own, keypoints[track.items])
         sequences.append(PoseSequence(dense, fps, track_id=track_id, start_frame=int(own[0])))
     return sequences
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from gait_sdk.errors import GaitError
+from gait_sdk.engines.base import NeedsCopy
 from gait_sdk.poses.arrays import on_gpu
 
 _FLOAT32 = (2, 32, 1)  # kDLFloat, bits, lanes
@@ -46,16 +46,16 @@ def borrow(array: Any, gpu: int, stream: int) -> DeviceArray:
     """View `array` without copying. Its owner makes `stream` wait for whatever is still writing to it."""
     try:
         if not on_gpu(array) or array.__dlpack_device__()[1] != gpu:
-            raise GaitError(f"the poses are not on cuda:{gpu}, where the plan runs: move them there")
+            raise NeedsCopy(f"the poses are not on cuda:{gpu}, where the plan runs: move them there")
         capsule = array.__dlpack__(stream=stream)
         tensor = _open_capsule(capsule, b"dltensor").contents
     except (AttributeError, BufferError, RuntimeError, TypeError, ValueError) as error:
-        raise GaitError(f"cannot read the poses through DLPack: {error}") from error
+        raise NeedsCopy(f"cannot read the poses through DLPack: {error}") from error
     if (tensor.code, tensor.bits, tensor.lanes) != _FLOAT32:
-        raise GaitError("poses on the GPU must be float32")
+        raise NeedsCopy("poses on the GPU must be float32")
     shape = tuple(tensor.shape[: tensor.ndim])
     if tensor.strides and prod(shape):
         dense = (size == 1 or tensor.strides[axis] == prod(shape[axis + 1 :]) for axis, size in enumerate(shape))
         if not all(dense):
-            raise GaitError("poses on the GPU must be contiguous: in PyTorch, call .contiguous()")
+            raise NeedsCopy("poses on the GPU must be contiguous: in PyTorch, call .contiguous()")
     return DeviceArray((tensor.data or 0) + tensor.byte_offset, shape, capsule)

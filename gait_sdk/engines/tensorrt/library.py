@@ -1,13 +1,16 @@
 """Finding TensorRT, and hearing what it has to say: most of its failures are only logged."""
 
 import logging
+import re
 from collections import deque
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from gait_sdk.engines.tensorrt.cuda import OUT_OF_MEMORY, Gpu
+from gait_sdk.engines.packages import installed_packages
+from gait_sdk.engines.tensorrt.cuda import OUT_OF_MEMORY, Driver, Gpu
 from gait_sdk.errors import GaitError
 
 STANDARD, RTX = "tensorrt", "tensorrt_rtx"
@@ -39,6 +42,8 @@ class Library:
 
     def start(self, kind: str) -> Any:
         """A new "Builder" or "Runtime". Errors logged before now belong to other work, and are dropped."""
+        if kind == "Runtime" or not self.is_rtx:  # only TensorRT-RTX's builder works without CUDA
+            check_driver(RTX if self.is_rtx else STANDARD, Driver().version(), installed_packages())
         self.take_errors()
         try:
             return getattr(self.trt, kind)(self.logger)
@@ -71,6 +76,17 @@ class Library:
 def installed() -> list[str]:
     """The TensorRT modules that are present, the preferred one first."""
     return [name for name in (STANDARD, RTX) if find_spec(name)]
+
+
+def check_driver(module: str, cuda: tuple[int, int], packages: Iterable[str]) -> None:
+    """To TensorRT, a driver for an older CUDA is as good as none, and with none it can crash the process."""
+    name = module.replace("_", "-")
+    builds = [int(match[1]) for package in packages if (match := re.fullmatch(rf"{name}-cu(\d+)(-libs)?", package))]
+    if builds and min(builds) > cuda[0]:
+        raise GaitError(
+            f"the NVIDIA driver supports CUDA {cuda[0]}.{cuda[1]}, but {name} needs CUDA {min(builds)}: "
+            f"update the driver, or install {name}-cu{cuda[0]} in its place"
+        )
 
 
 def choose_library(prefer_rtx: bool = False) -> Library:

@@ -113,3 +113,44 @@ def test_names_stay_text_in_terminals_and_spreadsheets(gait):
     assert listed(gait) == {name: 1}
     rows = list(csv.reader(io.StringIO(gait("list", "g.db", "--csv").stdout)))
     assert rows[1:] == [['\'=cmd|"x",\\x1b[2J\\x9b\\n[red]李', "1", ""]]
+
+
+@pytest.mark.parametrize("ids", [(0, 0), (None, None), (None, 0)])
+def test_tracks_without_an_id_of_their_own_can_be_chosen(gait, ids):
+    walks = [replace(walk.poses, track_id=each) for walk, each in zip(load_demo_walks()[::6], ids, strict=False)]
+    write_poses("two.npz", walks)
+    shown = [str(track["track_id"]) for track in json.loads(gait("inspect", "two.npz", "--json").stdout)["tracks"]]
+    assert all(gait("enroll", "g.db", "Ana", "two.npz", "--track", each).exit_code == 0 for each in shown)
+    assert listed(gait) == {"Ana": 2}
+
+
+def test_a_swapped_gallery_and_name_make_no_gallery(enrolled, tmp_path):
+    result = enrolled("enroll", "Dara", "g.db", "dara.npz")
+    assert result.exit_code == 2 and "NAME" in result.stderr and not (tmp_path / "Dara").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["{}", "list g.db {}", "identify g.db {} --json", "enroll Dara {} dara.npz", "inspect {}", "remove g.db {}"],
+)
+def test_a_url_in_the_wrong_place_keeps_its_password(enrolled, tmp_path, arguments):
+    result = enrolled(*(word.format(f"postgresql://ana:hunter2@/db?host={tmp_path}") for word in arguments.split()))
+    assert result.exit_code == 2 and "URL" in result.stderr and "hunter2" not in result.output
+
+
+@pytest.mark.parametrize("arguments", ["list {}", "copy {} new.db", "copy new.db {}", "watch {}"])
+def test_a_url_in_its_place_reaches_the_store(gait, tmp_path, arguments):
+    pytest.importorskip("psycopg")
+    result = gait(*(word.format(f"postgresql://ana:hunter2@/db?host={tmp_path}") for word in arguments.split()))
+    assert "the gallery at postgresql://ana@" in result.stderr and "hunter2" not in result.output
+
+
+def test_enroll_says_what_a_folder_left_out(gait, tmp_path):
+    (tmp_path / "people" / "Eli").mkdir()
+    (tmp_path / "dara.npz").rename(tmp_path / "people" / "dara.npz")
+    notes = gait("enroll", "g.db", "people").stderr
+    assert "Eli: the folder holds no pose files" in notes and "dara.npz: not inside a person's folder" in notes
+
+
+def test_identify_takes_a_folder_of_recordings(enrolled):
+    assert len(json.loads(enrolled("identify", "g.db", "people", "--json").stdout)["tracks"]) == 6

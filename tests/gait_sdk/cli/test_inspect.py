@@ -56,3 +56,9 @@ def test_errors(file):
     assert ".png, .svg or .pdf" in inspect(file, "--plot", file).stderr
     result = inspect(file.with_name("typo.json"))
     assert result.exit_code == 2 and "typo.json: No such file" in result.stderr
+
+
+def test_one_frame_is_too_short_whatever_the_settings(tmp_path, walk):
+    np.save(tmp_path / "a.npy", walk()[:1] / (1920, 1080, 1))
+    report = inspect(tmp_path / "a.npy").stdout
+    assert "too short: 1 frame" in report and "Usable      no\n" in report

@@ -31,5 +31,5 @@ def test_a_rival_needs_the_users_choice(tracks, rival):
 
 
 def test_an_unknown_id_lists_the_real_ones(tracks):
-    with pytest.raises(GaitError, match="no tracks have the id 9; there are walker"):
+    with pytest.raises(GaitError, match="no track has the id 9; there are walker"):
         choose_walker(tracks("walker"), "9")

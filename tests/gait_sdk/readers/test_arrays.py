@@ -78,3 +78,21 @@ def test_an_archive_is_measured_unpacked(tmp_path, monkeypatch):
 def test_arrays_that_are_no_poses(read, array, cause):
     with pytest.raises(GaitError, match=cause):
         read(array)
+
+
+def test_one_walk_repeated_is_not_a_crowd_that_stands_still(read, poses):
+    np.testing.assert_array_equal(read(np.stack([poses] * 3)), [poses] * 3)
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.float64])
+def test_frame_numbers_place_the_poses(tmp_path, poses, dtype):
+    np.savez(tmp_path / "a.npz", keypoints=poses[::2], frames=np.arange(10, 70, 2, dtype=dtype))
+    (track,) = read_poses(tmp_path / "a.npz", fps=30)
+    assert (track.start_frame, len(track)) == (10, 59)
+
+
+@pytest.mark.parametrize("frames", [np.arange(59), np.arange(60) / 30, np.full(60, np.nan), np.full(60, "a")])
+def test_frame_numbers_that_cannot_are_not_ignored(tmp_path, poses, frames):
+    np.savez(tmp_path / "a.npz", keypoints=poses, frames=frames)
+    with pytest.raises(GaitError, match="whole frame number"):
+        read_poses(tmp_path / "a.npz", fps=30)

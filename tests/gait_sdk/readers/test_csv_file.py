@@ -134,3 +134,12 @@ def test_metres_are_not_taken_for_shares_of_the_picture(table, poses):
     poses[..., :2] = (poses[..., :2] - poses[:, 11:12, :2]) / 1500 + 0.01
     with pytest.raises(GaitError, match="metres"):
         read_poses(table(poses), fps=30, image_size=SIZE)
+
+
+def test_clock_times_place_the_frames(tmp_path, poses):
+    header = ",".join(["timestamp", *(f"{joint}_{axis}" for joint in COCO_JOINTS for axis in ("x", "y", "conf"))])
+    kept = [number for number in range(60) if number != 20]
+    rows = [",".join([f"2024-05-01 10:00:{n / 30:06.3f}", *map(str, poses[n].ravel())]) for n in kept]
+    (tmp_path / "a.csv").write_text("\n".join([header, *rows]))
+    (track,) = read_poses(tmp_path / "a.csv", fps=30)
+    np.testing.assert_array_equal(track.keypoints[kept], poses[kept])

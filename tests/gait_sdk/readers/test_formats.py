@@ -103,3 +103,20 @@ def test_an_animal_with_17_named_joints_is_not_taken_for_coco(tmp_path, poses):
     (tmp_path / "dog.json").write_text(json.dumps({"instance_info": people, "meta_info": meta}))
     with pytest.raises(GaitError, match=r"found 17 joints \(paw_0.*Needed: left_shoulder"):
         read_poses(tmp_path / "dog.json", fps=30)
+
+
+def test_coco_annotations_keep_their_frames(tmp_path, poses):
+    content = {
+        "images": [{"id": n, "file_name": f"{n}.jpg"} for n in range(len(poses))],
+        "annotations": [{"id": n, "image_id": n, "keypoints": pose.ravel().tolist()} for n, pose in enumerate(poses)],
+        "categories": [{"id": 1, "keypoints": ["nose", "left_eye"]}],
+    }
+    (tmp_path / "a.json").write_text(json.dumps(content))
+    np.testing.assert_array_equal([track.keypoints for track in read_poses(tmp_path / "a.json", fps=30)], [poses])
+
+
+def test_a_folder_of_ultralytics_json(tmp_path, poses):
+    for number, pose in enumerate(poses):
+        keypoints = dict(zip(("x", "y", "visible"), pose.T.tolist(), strict=True))
+        (tmp_path / f"{number}.json").write_text(json.dumps([{"name": "person", "keypoints": keypoints}]))
+    np.testing.assert_array_equal([track.keypoints for track in read_poses(tmp_path, fps=30)], [poses])

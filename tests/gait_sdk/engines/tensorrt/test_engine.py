@@ -265,3 +265,29 @@ def test_an_unfit_machine_is_named(machine, write_plan, setup, cause):
     machine(**setup)
     with pytest.raises(GaitError, match=cause):
         TensorRTEngine(write_plan())
+
+
+@pytest.mark.parametrize("library", [STANDARD, RTX])
+def test_a_driver_for_an_older_cuda_never_reaches_tensorrt(machine, write_plan, monkeypatch, library):
+    driver, trt = machine(libraries=[library], cuda=12060)
+    name, plan = library.replace("_", "-"), write_plan(trt.__version__)
+    monkeypatch.setattr("gait_sdk.engines.tensorrt.library.installed_packages", lambda: [f"{name}-cu12-libs"])
+    TensorRTEngine(plan).close()
+    monkeypatch.setattr("gait_sdk.engines.tensorrt.library.installed_packages", lambda: [f"{name}-cu13-libs"])
+    monkeypatch.setattr(trt, "Runtime", pytest.fail)
+    with pytest.raises(GaitError, match=f"install {name}-cu12"):
+        TensorRTEngine(plan)
+    assert not driver.leaks()
+
+
+def test_a_tensor_that_the_plan_cannot_read_in_place_goes_through_the_host(machine, write_plan, toy_sdk, walk):
+    import torch
+
+    class OnAnotherGpu(torch.Tensor):
+        def __dlpack_device__(self):
+            return 2, 1
+
+    machine()
+    clips = np.stack([walk(person, seconds=2.0) for person in range(2)])
+    with GaitSDK(write_plan()) as sdk:
+        agree(sdk.embed(OnAnotherGpu(clips)), toy_sdk.embed(clips))

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from gait_sdk.errors import GaitError
 from gait_sdk.files import private_path
+from gait_sdk.inspection.facts import Inspection
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import ANKLES, BONES, COCO_JOINTS, HIPS
-from gait_sdk.readers.inspection import Inspection
 
 MAX_TRACKS = 6
 _SKELETONS = 8

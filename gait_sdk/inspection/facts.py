@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from gait_sdk.matching.quality import assess
+from gait_sdk.matching.quality import MIN_FPS, MIN_SECONDS, Quality, assess
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import COCO_JOINTS
 from gait_sdk.poses.units import ImageSize
 from gait_sdk.readers.contents import Contents
 from gait_sdk.readers.formats import read_contents
-from gait_sdk.readers.read import NEEDS_FPS, make_tracks, missing_settings
+from gait_sdk.readers.read import NEEDS_FPS, make_tracks, missing_settings, with_distinct_ids
 
 # They only serve to count and draw people. No track is judged or timed with them.
 _STAND_IN_FPS = 30.0
@@ -28,9 +28,11 @@ class Inspection:
 def inspect_file(path: Path, fps: float | None = None, image_size: ImageSize | None = None) -> Inspection:
     contents = read_contents(path)
     needs = missing_settings(contents, fps, image_size)
-    tracks = make_tracks(contents, path, fps or _STAND_IN_FPS, image_size or _STAND_IN_SIZE)
+    tracks = with_distinct_ids(make_tracks(contents, path, fps or _STAND_IN_FPS, image_size or _STAND_IN_SIZE))
     timed = NEEDS_FPS not in needs
     rows = [_track_facts(track, timed, needs) for track in tracks]
+    if all(row["walking_seconds"] is not None for row in rows):
+        needs = []  # every track has its verdict without them
     rates = {track.fps for track in tracks}
     facts = {
         "file": str(path),
@@ -62,6 +64,8 @@ def _track_facts(track: PoseSequence, timed: bool, needs: list[str]) -> dict[str
     found = track.keypoints[..., 2] > 0
     found = found[found.any(axis=1)]
     quality = None if needs else assess(track)
+    if needs and len(found) < MIN_SECONDS * (track.fps if timed else MIN_FPS):  # no setting can mend this
+        quality = Quality(False, f"too short: {len(found)} frame{'s' * (len(found) != 1)}", 0.0)
     return {
         "track_id": track.track_id,
         "source": track.source,

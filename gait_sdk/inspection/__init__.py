@@ -1,0 +1,1 @@
+"""What a pose file holds and whether it can be used, as facts and as a picture."""
