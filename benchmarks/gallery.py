@@ -7,8 +7,6 @@ The file is in the system's cache when it is opened. A million walks take 2 GB o
 """
 
 import multiprocessing
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,7 +17,7 @@ from itertools import count
 import click
 import numpy as np
 
-from benchmarks.timing import duration, print_table, process_cost, seconds
+from benchmarks.timing import duration, peak_megabytes, print_table, process_cost, script, seconds
 from gait_sdk import GaitSDK, Gallery, write_poses
 from gait_sdk.gallery.stores import open_store
 from gait_sdk.gallery.stores.schema import bucket, vector_table
@@ -65,7 +63,7 @@ def measure(location: str, walks: int, clock: Callable[[], float]) -> list[tuple
         changed = seconds(lambda: (gallery.enroll(f"new {next(added)}", walk), gallery.identify(walk)), 2, clock)
         remove = seconds(lambda: gallery.remove(f"person {next(removed)}"), 0.05, clock)
         gallery.identify(walk)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        peak = peak_megabytes() * 1e6
     matrix = np.ones((walks, EMBEDDING_SIZE), np.float32)
     matmul = seconds(lambda: matrix @ query, 3, clock)
     return [
@@ -90,9 +88,8 @@ def main(walks: int, walks_each: int, cpu_time: bool) -> None:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             rows = fresh.submit(measure, location, walks, time.process_time if cpu_time else time.perf_counter).result()
         write_poses(file, [load_demo_walks()[0].poses])
-        gait = [sys.executable, "-c", "from gait_sdk.cli import main; main()"]
         for name, *arguments in (["enroll", "Ana", file], ["identify", file]):
-            cost = process_cost([*gait, name, location, *arguments], ok=(0, 1))
+            cost = process_cost([script("gait"), name, location, *arguments], ok=(0, 1))
             rows.append((f"`gait {name}`", duration(cost.cpu_seconds if cpu_time else cost.seconds), ""))
     print_table([f"A gallery of {walks:,} walks", "Measured", "Against"], rows)
 

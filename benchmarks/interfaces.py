@@ -6,7 +6,6 @@ The baseline is the network alone, on as many 60-frame clips as our model runs. 
 """
 
 import sys
-import sysconfig
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,12 +17,13 @@ from typing import Any
 import click
 import numpy as np
 
-from benchmarks.timing import duration, print_table, process_cost, seconds
+from benchmarks.timing import duration, print_table, process_cost, script, seconds
 from benchmarks.workloads import ragged, walks, with_gaps
 from gait_sdk import GaitSDK, PoseSequence, write_poses
 from gait_sdk.cli.options import model_options
 from gait_sdk.cli.shell import plain_errors
 from gait_sdk.engines import PLAN_SUFFIXES, open_engine
+from gait_sdk.engines.onnx import default_threads
 from gait_sdk.engines.onnx_session import import_onnxruntime
 from gait_sdk.model.info import EMBEDDING_SIZE, INPUT_NAME, ModelInfo
 from gait_sdk.model.preparation import Preparation
@@ -51,7 +51,7 @@ class Setup:
 
     @cached_property
     def baseline(self) -> Callable[[np.ndarray], object]:
-        """On a GPU: our engine, at our precision. On the CPU: ONNX Runtime as it comes, on 16 clips at a time."""
+        """On a GPU: our engine, at our precision. On the CPU: ONNX Runtime on as many cores, 16 clips at a time."""
         from benchmarks.baseline import GaitGraph
         from export.checkpoint import convert
         from export.onnx_file import serialize
@@ -65,7 +65,10 @@ class Setup:
                 source, self.folder / "baseline", tensorrt=self.is_plan, precision=self.sdk.info.precision
             )
             return open_engine(files[-1].path, self.device).run
-        session = import_onnxruntime().InferenceSession(source, providers=["CPUExecutionProvider"])
+        runtime = import_onnxruntime()
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads = default_threads()  # left alone, it counts cores that this process may not use
+        session = runtime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
         return lambda clips: [session.run(None, {INPUT_NAME: clips[i : i + 16]}) for i in range(0, len(clips), 16)]
 
 
@@ -120,7 +123,7 @@ def processes(setup: Setup) -> Rows:
     for index, poses in enumerate(walks(100)):
         write_poses(folder / "walks" / f"{index}.npz", [PoseSequence(poses, 30)])
     np.save(folder / "clip.npy", walks(1, 60)[0])
-    walk, gallery, gait = folder / "walks" / "0.npz", folder / "people.db", _script("gait")
+    walk, gallery, gait = folder / "walks" / "0.npz", folder / "people.db", script("gait")
 
     def python(call: str) -> list[Any]:
         start = f"import numpy as np, gait_sdk; sdk = gait_sdk.GaitSDK({setup.model!r}, {setup.device!r})"
@@ -149,7 +152,7 @@ def exports(setup: Setup) -> Rows:
     from training.checkpoint import load_model, save_model
 
     save_model(load_model("default"), checkpoint := setup.folder / "model.safetensors")
-    export = [_script("gait-export"), "--out", setup.folder / "exported"]
+    export = [script("gait-export"), "--out", setup.folder / "exported"]
     commands = {"checkpoint to ONNX": [*export, checkpoint], "ONNX to fp16": [*export, "default", "--precision=fp16"]}
     if setup.is_plan:
         commands["ONNX to plans"] = [*export, "default", "--format=tensorrt"]
@@ -190,10 +193,6 @@ def _costs(title: str, commands: dict[str, list[Any]]) -> Rows:
     for name, command in commands.items():
         cost = process_cost(command, ok=(0, 1) if command[1] in ("identify", "verify", "doctor") else (0,))
         yield name, duration(cost.seconds), duration(cost.cpu_seconds), f"{cost.megabytes:.0f} MB"
-
-
-def _script(name: str) -> Path:
-    return Path(sysconfig.get_path("scripts"), name)
 
 
 PARTS = {"python": python_calls, "processes": processes, "export": exports, "training": training_steps}

@@ -13,20 +13,18 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import duration, print_table, process_cost
+from benchmarks.timing import duration, print_table, process_cost, script
 from gait_sdk import PoseSequence, write_poses
-from gait_sdk.model.info import BUNDLED
+from gait_sdk.model.demo_walks import load_demo_walks
 from gait_sdk.poses.skeletons import COCO_JOINTS
 
 FPS = 30
 _READ = "import sys, gait_sdk; assert len(gait_sdk.read_poses(sys.argv[1], fps=30, image_size=(8000, 8000))) == 3"
-_GAIT = "from gait_sdk.cli import main; main()"
 
 
 def scene() -> np.ndarray:
     """[frames,3,17,3]: three people who each walk up and down their own lane, so that it can repeat for ever."""
-    with np.load(BUNDLED.with_name("demo_walks.npz")) as demo:
-        walk = demo["keypoints"][: demo["length"][0]].astype(np.float32)
+    walk = load_demo_walks()[0].poses.keypoints
     walk[..., 2] = np.random.default_rng(0).uniform(0.6, 0.95, walk.shape[:2])
     lanes = np.array([[0, 0, 0], [500, 1500, 0], [1000, 3000, 0]], np.float32)
     return np.concatenate([walk, walk[::-1]])[:, None] + lanes[:, None]
@@ -107,8 +105,8 @@ def rows(long: bool) -> Iterator[list[str]]:
         with tempfile.TemporaryDirectory() as folder:
             path = write(Path(folder), round(minutes * 60 * FPS))
             megabytes = sum(file.stat().st_size for file in Path(folder).iterdir()) / 1e6
-            arguments = [_READ] if call == "read_poses" else [_GAIT, call, f"--fps={FPS}"]
-            cost = process_cost([sys.executable, "-c", *arguments, path])
+            program = [sys.executable, "-c", _READ] if call == "read_poses" else [script("gait"), call, f"--fps={FPS}"]
+            cost = process_cost([*program, path])
         figures = [duration(cost.seconds), duration(cost.cpu_seconds), f"{cost.megabytes:,.0f}"]
         yield [name, f"{minutes:g}", f"{megabytes:,.1f}", f"`{'gait ' * (call != 'read_poses')}{call}`", *figures]
 

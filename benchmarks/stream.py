@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import duration, print_table, process_cost
+from benchmarks.timing import duration, peak_megabytes, print_table, process_cost, script
 from gait_sdk import GaitSDK, GaitStream, Gallery
 from gait_sdk.model.demo_walks import load_demo_walks
 from gait_sdk.stream import StreamTrack
@@ -65,8 +63,7 @@ def load_rows(sdk: GaitSDK, gallery: Gallery, folder: Path) -> Iterator[list[str
     with (folder / "frames.jsonl").open("w") as file:
         for number, frame in enumerate(islice(scene(20), 60 * FPS)):
             print(json.dumps({"timestamp": number / FPS, "keypoints": frame.tolist()}), file=file)
-    gait = Path(sys.executable).with_name("gait")
-    cost = process_cost([gait, "watch", folder / "people.db", "--input", file.name])
+    cost = process_cost([script("gait"), "watch", folder / "people.db", "--input", file.name])
     yield ["`gait watch`, with its start", "20", f"{cost.cpu_seconds / 60:.1%}", ""]
 
 
@@ -82,10 +79,7 @@ def memory_rows(sdk: GaitSDK, gallery: Gallery, frames: int) -> Iterator[list[st
         finished += sum(track.finished for track in tracks)
         if (number + 1) % (frames // 5) == 0:
             stayed = sum(track.first_seen == 0 and not track.finished for track in tracks)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-                1e6 if sys.platform == "darwin" else 1e6 / 1024
-            )
-            yield [f"{number + 1:,}", f"{finished:,}", str(stayed), f"{peak:.1f} MB"]
+            yield [f"{number + 1:,}", f"{finished:,}", str(stayed), f"{peak_megabytes():.1f} MB"]
 
 
 def stranger_rows(sdk: GaitSDK, folder: Path, strangers: int) -> Iterator[list[str]]:

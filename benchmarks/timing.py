@@ -1,12 +1,15 @@
 """What the benchmarks share: timing a call or a process, and printing a table."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 
 def seconds(call: Callable[[], object], budget: float = 0.5, clock: Callable[[], float] = time.perf_counter) -> float:
@@ -46,8 +49,22 @@ def process_cost(command: Sequence[str | os.PathLike[str]], repeats: int = 1, ok
         if done.returncode not in ok:
             raise RuntimeError(f"{command} ended with {done.returncode}:\n{done.stderr}")
         wall, cpu, peak = map(float, done.stdout.split())
-        costs.append(ProcessCost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)))
+        costs.append(ProcessCost(wall, cpu, _megabytes(peak)))
     return sorted(costs, key=lambda cost: cost.seconds)[repeats // 2]
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held."""
+    return _megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+
+
+def _megabytes(maxrss: float) -> float:
+    return maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def script(name: str) -> Path:
+    """One of the package's commands, in this environment."""
+    return Path(sysconfig.get_path("scripts"), name)
 
 
 def duration(value: float) -> str:

@@ -27,7 +27,7 @@ class OnnxEngine:
         self._session = open_session(self.path, gpu)
         self.info = _read_info(self._session, self.path)
         self._outputs = [OUTPUT_NAMES[self.info.role]]
-        self._chunk, self._threads = (CPU_CHUNK, threads or _cores()) if gpu is None else (GPU_CHUNK, 1)
+        self._chunk, self._threads = (CPU_CHUNK, threads or default_threads()) if gpu is None else (GPU_CHUNK, 1)
 
     def run(self, clips: np.ndarray) -> np.ndarray:
         workers = max(1, min(self._threads, len(clips) // MIN_THREAD_CLIPS))
@@ -78,7 +78,7 @@ def _drain(waiting: list[int]) -> Iterator[int]:
         return
 
 
-def _cores() -> int:
+def default_threads() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(allowed or 1, MAX_DEFAULT_THREADS)
 

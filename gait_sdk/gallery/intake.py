@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gait_sdk.errors import GaitError
 from gait_sdk.gallery.labels import check_camera, check_label
 from gait_sdk.inference.embedding import WalkError
-from gait_sdk.matching.probe import make_probe
-from gait_sdk.matching.quality import Quality, assess
+from gait_sdk.matching.lookalikes import lookalike_distances
+from gait_sdk.matching.quality import assess
 from gait_sdk.matching.walks import Probe
 from gait_sdk.poses.arrays import as_batch
 from gait_sdk.poses.sequence import PoseSequence, as_sequence
@@ -61,11 +59,12 @@ def one_persons_walks(poses: Any, fps: float | None, image_size: ImageSize | Non
     return sequences
 
 
-def pass_gate(sequence: PoseSequence, context: str = "") -> Quality:
+def pass_gate(sequence: PoseSequence, context: str = "") -> PoseSequence:
+    """The part that shows walking."""
     quality = assess(sequence)
-    if not quality.usable:
+    if quality.walk is None:
         raise UnusableWalk(str(quality.reason), context)
-    return quality
+    return quality.walk
 
 
 def admit(walks: Iterable[Walk]) -> list[Walk]:
@@ -77,7 +76,7 @@ def admit(walks: Iterable[Walk]) -> list[Walk]:
         name, sequence, camera = Walk(*walk)
         name, camera = check_label(name), check_camera(camera)
         context = f"cannot enrol {name!r}{f' from walk {index}' if len(walks) > 1 else ''}: "
-        admitted.append(Walk(name, pass_gate(as_sequence(sequence), context).walk or sequence, camera))
+        admitted.append(Walk(name, pass_gate(as_sequence(sequence), context), camera))
     return admitted
 
 
@@ -85,20 +84,14 @@ def as_probe(sdk: GaitSDK, poses: Any, fps: float | None, camera: object, image_
     sequences, label = as_sequences(poses, fps, image_size), check_camera(camera)
     if len(sequences) != 1:
         raise GaitError(f"a gallery is asked about one walk at a time, not {len(sequences)}")
-    return make_probe(sdk, pass_gate(sequences[0]), label)
+    walk = pass_gate(sequences[0])
+    return Probe(sdk.embed(walk), float(lookalike_distances(sdk, [walk])[0]), label)
 
 
-def embed_usable(sdk: GaitSDK, sequences: Sequence[PoseSequence]) -> tuple[np.ndarray, list[int]]:
-    """The vectors of the walks that pass the quality gate, and those walks' places."""
+def usable_walks(sequences: Sequence[PoseSequence]) -> dict[int, PoseSequence]:
+    """The walks that pass the quality gate, by their places."""
     qualities = [assess(sequence) for sequence in sequences]
-    usable = [index for index, quality in enumerate(qualities) if quality.usable]
+    usable = {index: quality.walk for index, quality in enumerate(qualities) if quality.walk is not None}
     if not usable:
         raise UnusableWalk(str(qualities[0].reason) if qualities else "there are none", "no walk is usable: ")
-    return sdk.embed([qualities[index].walk for index in usable]), usable
-
-
-def per_walk(labels: Any, count: int, what: str) -> list[Any]:
-    values = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else []
-    if len(values) != count:
-        raise GaitError(f"{what} must be a list with one entry for each of the {count} walks")
-    return values
+    return usable

@@ -13,6 +13,7 @@ from gait_sdk.model.info import EMBEDDING_SIZE
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.arrays import as_float32, is_plain
 from gait_sdk.poses.sequence import PoseSequence, as_sequence
+from gait_sdk.poses.skeletons import SKELETONS, to_coco
 from gait_sdk.poses.units import ImageSize
 from gait_sdk.prepare.clean import Stretch, clean_together
 from gait_sdk.prepare.frames import flawless
@@ -42,11 +43,10 @@ def embed_walks(
     preparation = engine.info.preparation
     if not len(walks):
         return np.empty((0, EMBEDDING_SIZE), np.float32)
-    fit = is_plain(walks) and _are_clips(walks, fps, preparation)
     blocks = []
     for first in range(0, len(walks), BLOCK):
         block = walks[first : first + BLOCK]
-        if fit and flawless(clips := as_float32(np.asarray(block)), preparation):
+        if (clips := _as_clips(block, fps, preparation)) is not None and flawless(clips, preparation):
             blocks.append(engine.run(clips))
         else:
             blocks.append(_pool(engine, _clean(block, first, fps, image_size, preparation), len(block)))
@@ -56,7 +56,9 @@ def embed_walks(
 def embed_on_gpu(engine: Engine, tensor: Any, fps: float) -> np.ndarray | None:
     """[N, 256] without copying the poses, or None where they or the engine need the host."""
     preparation = engine.info.preparation
-    if not (hasattr(engine, "run_device") and hasattr(tensor, "sum") and _are_clips(tensor, fps, preparation)):
+    if not (
+        hasattr(engine, "run_device") and hasattr(tensor, "sum") and _are_clips(tensor.shape[1:], fps, preparation)
+    ):
         return None
     if not (str(tensor.dtype).endswith("float32") and len(tensor) and flawless_on_gpu(tensor, preparation)):
         return None
@@ -66,9 +68,22 @@ def embed_on_gpu(engine: Engine, tensor: Any, fps: float) -> np.ndarray | None:
         return None
 
 
-def _are_clips(batch: Any, fps: float, preparation: Preparation) -> bool:
-    """Whether an array or tensor has the network's own shape and frame rate."""
-    return tuple(batch.shape[1:]) == (preparation.window, 17, 3) and frame_step(fps, preparation.fps) == 1
+def _as_clips(walks: Any, fps: float, preparation: Preparation) -> np.ndarray | None:
+    """float32 [N, window, 17, 3], if the walks are arrays of one skeleton that each fill exactly one window."""
+    shape = getattr(walks[0], "shape", ())
+    if len(shape) != 3 or not _are_clips((*shape[:1], 17, 3), fps, preparation):
+        return None
+    if not (is_plain(walks) or all(is_plain(walk) and walk.shape == shape for walk in walks)):
+        return None
+    stacked = walks if is_plain(walks) else np.array(list(walks))
+    if shape[1:] == (17, 3):
+        return as_float32(stacked)
+    return to_coco(stacked) if shape[1] in SKELETONS and shape[2] in (2, 3) else None
+
+
+def _are_clips(shape: Sequence[int], fps: float, preparation: Preparation) -> bool:
+    """Whether walks of this shape have the network's own shape and frame rate."""
+    return tuple(shape) == (preparation.window, 17, 3) and frame_step(fps, preparation.fps) == 1
 
 
 def _normalise(embeddings: np.ndarray) -> np.ndarray:

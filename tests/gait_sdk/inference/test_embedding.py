@@ -188,3 +188,11 @@ def test_a_broken_result_never_reaches_the_caller(toy_sdk, clips, value):
     for poses in (clips, list(clips), GpuTensor(clips)):
         with pytest.raises(GaitError, match="no finite embedding"):
             sdk.embed(poses)
+
+
+def test_clean_clips_skip_the_cleaning_in_any_container_or_skeleton(toy_sdk, clips, monkeypatch):
+    expected = toy_sdk.embed([PoseSequence(clip, 30) for clip in clips])
+    whole_body = np.pad(clips, [(0, 0), (0, 0), (0, 116), (0, 0)])
+    monkeypatch.setattr(embedding, "_clean", pytest.fail)
+    for batch in (list(clips), clips[..., :2], whole_body):
+        np.testing.assert_allclose(toy_sdk.embed(batch), expected, atol=1e-5)
