@@ -8,7 +8,6 @@ import click
 from gait_sdk.cli import galleries
 from gait_sdk.cli.options import model_options, pose_options
 from gait_sdk.cli.progress import with_progress
-from gait_sdk.errors import GaitError
 
 
 @click.command("adapt")
@@ -33,8 +32,9 @@ def command(
     GALLERY is a file, made if need be, or a postgresql:// URL. FOLDER is laid out as <camera>/[<direction>/]<walk>,
     with the camera names that --camera takes elsewhere. Every track that walks is used, and none is kept.
 
-    Exits with 0, or with 2 on an error. A file that cannot be read leaves the gallery as it was.
+    Exits with 0 if it adapted, 1 if the cameras saw too few people, and 2 on an error. Only 0 changes the gallery.
     """
+    from gait_sdk.gallery.labels import canonical
     from gait_sdk.readers import read_poses
     from gait_sdk.readers.people import find_walks
 
@@ -45,16 +45,19 @@ def command(
             gallery.reset_tuning()
             galleries.report(as_json, {"cameras": []}, ["The gallery uses the model's own calibration again."])
             return
-        try:
-            files = find_walks(folder)
-        except GaitError as error:
-            raise GaitError(str(error).replace("<person>", "<camera>").replace("<view>", "<direction>")) from None
+        files = find_walks(folder, levels=("camera", "direction"))
         found = [
             (track, file.person, file.view)
             for file in with_progress(files, "Reading")
             for track in read_poses(file.path, fps, image_size)
         ]
-        tracks, cameras, directions = zip(*found, strict=True)
-        gallery.adapt(list(tracks), cameras, directions=directions)
-    seen = Counter(cameras)
-    galleries.report(as_json, {"cameras": dict(seen)}, [f"{name}: {count} tracks" for name, count in seen.items()])
+        cameras = [camera for _, camera, _ in found]
+        adapter = gallery.adapt([track for track, _, _ in found], cameras, directions=[way for _, _, way in found])
+    results = [
+        {"camera": camera, "tracks": count, "adapted": canonical(camera) in adapter.cameras}
+        for camera, count in Counter(cameras).items()
+    ]
+    outcomes = {True: "adapted", False: "left as it is, since too few different people walked past"}
+    lines = [f"{each['camera']}: {each['tracks']} tracks, {outcomes[bool(each['adapted'])]}" for each in results]
+    galleries.report(as_json, {"cameras": results}, lines)
+    galleries.finish(bool(adapter.cameras))

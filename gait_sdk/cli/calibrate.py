@@ -13,6 +13,9 @@ from gait_sdk.cli.progress import with_progress
 @galleries.gallery_argument
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @galleries.rate_option
+@click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw the walks' DET curve to a .png, .svg or .pdf."
+)
 @pose_options
 @model_options
 @galleries.json_option
@@ -20,6 +23,7 @@ def command(
     location: str,
     folder: Path,
     rate: float | None,
+    plot: Path | None,
     fps: float | None,
     image_size: tuple[int, int] | None,
     model: str | None,
@@ -29,13 +33,17 @@ def command(
     """Set a gallery's thresholds from the site's own named walks.
 
     GALLERY is a file or a postgresql:// URL. FOLDER is laid out as <person>/[<camera>/]<walk>. These people need not be
-    enrolled, and their walks are not kept.
+    enrolled, and their walks are not kept. Adapt first. --rate becomes the gallery's default.
+
+    Exits with 0, or with 2 on an error, which leaves the gallery as it was.
     """
     from gait_sdk.readers.people import find_walks
 
     with galleries.open_gallery(location, model, device) as gallery:
-        rate = rate or gallery.calibration.rate
         files = find_walks(folder)
         walks = [galleries.read_walker(file.path, fps, image_size, None)[0] for file in with_progress(files, "Reading")]
-        calibration = gallery.calibrate(walks, [file.person for file in files], [file.view for file in files], rate)
-    galleries.report(as_json, calibration.to_dict(), [f"Calibrated to name at most {rate:g} of strangers."])
+        names, cameras = [file.person for file in files], [file.view for file in files]
+        calibration = gallery.calibrate(walks, names, cameras, rate, plot=plot)
+    result = {"walks": len(walks), "people": len(set(names)), "rate": calibration.rate}
+    line = f"Calibrated on {len(walks)} walks of {len(set(names))} people, to name {100 * calibration.rate:g}% of strangers."
+    galleries.report(as_json, result, [line])

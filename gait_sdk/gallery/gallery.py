@@ -1,9 +1,12 @@
 """`Gallery`: enrol people by their walks, then name new walks or say that they are strangers'."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from gait_sdk.errors import GaitError
@@ -18,9 +21,11 @@ from gait_sdk.gallery.stores import Location, open_store
 from gait_sdk.gallery.stores.tuning import Tuning, clear_tuning
 from gait_sdk.gallery.stores.vectors import Vectors
 from gait_sdk.matching.adapter import SiteAdapter
-from gait_sdk.matching.calibration import DEFAULT_RATE, Calibration
-from gait_sdk.matching.fitting import calibrate_site
-from gait_sdk.matching.walks import NamedWalks
+from gait_sdk.matching.calibration import Calibration, check_rate
+from gait_sdk.matching.fitting import MOST_WALKS, fit_site
+from gait_sdk.matching.lookalikes import lookalike_distances
+from gait_sdk.matching.walks import NamedWalks, per_walk
+from gait_sdk.model.info import EMBEDDING_SIZE
 from gait_sdk.poses.units import ImageSize
 from gait_sdk.sdk import GaitSDK
 
@@ -104,8 +109,7 @@ class Gallery:
         with self._searching() as search:
             decision = search.identify(probe, k, rate, looks)
         name = decision.candidates[0].name if decision.accepted else None
-        threshold = decision.threshold if decision.candidates else None
-        return Identification(name, decision.candidates, decision.reason, threshold)
+        return Identification(name, decision.candidates, decision.reason, decision.threshold)
 
     def verify(
         self,
@@ -160,16 +164,18 @@ class Gallery:
         """Learn what each camera adds from walks without names, and use that from now on.
 
         Walks that the quality gate refuses are left out, and no walk is kept. Calibrate afterwards, not before.
+        Where the cameras saw too few people, the adapter has no `cameras` and the gallery stays as it was.
         """
         sequences = intake.as_sequences(walks, fps, image_size)
-        cameras = [check_camera(camera) for camera in intake.per_walk(cameras, len(sequences), "cameras")]
-        vectors, usable = intake.embed_usable(self.sdk, sequences)
+        cameras = [check_camera(camera) for camera in per_walk(cameras, len(sequences), "cameras")]
+        usable = intake.usable_walks(sequences)
         if directions is not None:
-            directions = intake.per_walk(directions, len(sequences), "directions")
+            directions = per_walk(directions, len(sequences), "directions")
             directions = [directions[i] for i in usable]
-        adapter = SiteAdapter.fit(vectors, [cameras[i] for i in usable], directions=directions)
-        with self._store.transaction("create"):
-            self._tuning().set_adapter(adapter)
+        adapter = SiteAdapter.fit(self.sdk.embed(list(usable.values())), [cameras[i] for i in usable], directions)
+        if adapter.cameras:
+            with self._store.transaction("create"):
+                self._tuning().set_adapter(adapter)
         return adapter
 
     def calibrate(
@@ -177,19 +183,34 @@ class Gallery:
         walks: Any,
         names: Sequence[str],
         cameras: Sequence[str | None] | None = None,
-        rate: float = DEFAULT_RATE,
+        rate: float | None = None,
         fps: float | None = None,
         image_size: ImageSize | None = None,
+        *,
+        plot: str | os.PathLike[str] | None = None,
     ) -> Calibration:
-        """Set thresholds from this site's own named walks, which need not be enrolled and are not kept."""
+        """Set thresholds from this site's own named walks, which need not be enrolled and are not kept.
+
+        `rate` becomes the gallery's default. `plot` is a picture file for the walks' DET curve.
+        """
         sequences = intake.as_sequences(walks, fps, image_size)
-        names = [canonical(check_label(name)) for name in intake.per_walk(names, len(sequences), "names")]
-        cameras = [None] * len(sequences) if cameras is None else intake.per_walk(cameras, len(sequences), "cameras")
+        if len(sequences) > MOST_WALKS:
+            raise GaitError(f"calibrating takes up to {MOST_WALKS:,} walks, not {len(sequences):,}")
+        names = [canonical(check_label(name)) for name in per_walk(names, len(sequences), "names")]
+        cameras = [None] * len(sequences) if cameras is None else per_walk(cameras, len(sequences), "cameras")
         with self._store.transaction():
             before = self._tuning()
-        vectors, usable = intake.embed_usable(self.sdk, sequences)
-        named = NamedWalks(vectors, [names[i] for i in usable], [check_camera(cameras[i]) for i in usable])
-        calibration = calibrate_site(named, Calibration.from_dict(self.sdk.info.calibration), rate, before.adapter())
+            rate = before.calibration(self.sdk.info.calibration).rate if rate is None else check_rate(rate)
+        usable = intake.usable_walks(sequences)
+        kept, adapter = list(usable.values()), before.adapter() or SiteAdapter.neutral(EMBEDDING_SIZE)
+        cameras = [check_camera(cameras[i]) for i in usable]
+        named = NamedWalks(adapter.apply(self.sdk.embed(kept), cameras), [names[i] for i in usable], cameras)
+        model = replace(Calibration.from_dict(self.sdk.info.calibration), rate=rate)
+        calibration = fit_site(named, lookalike_distances(self.sdk, kept), model, adapter.shift)
+        if plot is not None:
+            from gait_sdk.matching.det import plot_site  # needs the plot extra
+
+            plot_site(named.vectors, named.names, rate, Path(plot))
         with self._store.transaction("write"):
             tuning = self._tuning()
             if tuning.stored_adapter != before.stored_adapter:

@@ -49,7 +49,7 @@ class Search:
 
     def identify(self, probe: Probe, k: int, rate: float | None, looks: int) -> Decision:
         people = min(max(int(k), RIVALS), self._people)
-        nearest = self._index.nearest(self._matcher.query(probe), SHORTLIST, people) if self._index else []
+        nearest = self._index.nearest(probe.vector, SHORTLIST, people) if self._index else []
         return self._matcher.identify(probe, self._vectors.fetch(nearest), k, rate, looks)
 
     def verify(self, probe: Probe, name: str, rate: float | None) -> Decision:

@@ -1,30 +1,126 @@
-"""Remove what each camera adds to embeddings."""
+"""`SiteAdapter`: remove what each camera adds to embeddings."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from gait_sdk.errors import GaitError
+from gait_sdk.matching.cameras import FEW_PEOPLE, crowds, view_damping, view_offsets
+from gait_sdk.matching.damping import damp
+from gait_sdk.matching.distances import at_most, log_distances, shift_between, unit
+from gait_sdk.matching.walks import per_walk
 
-@dataclass(frozen=True)
+FORMAT_VERSION = 1
+MOST_WALKS = 400  # of each view: more add time and nothing else
+MOST_VIEWS = 500
+
+
+@dataclass(frozen=True, eq=False)
 class SiteAdapter:
-    offsets: dict[str, np.ndarray]
+    """Holds averages over many walks, and no walk. It suits only the model whose embeddings it was fitted to."""
+
+    offsets: dict[str, np.ndarray] = field(repr=False)  # by camera; one that saw too few people has none
+    damping: np.ndarray = field(repr=False)  # [K, D]
+    shift: float = 0.0  # what it adds to strangers' log distances, and so to thresholds
+
+    @property
+    def cameras(self) -> list[str]:
+        """Those that it corrects. Without any, it changes nothing."""
+        return list(self.offsets)
 
     @classmethod
-    def fit(
-        cls, embeddings: np.ndarray, cameras: Sequence[str | None], directions: Sequence[object] | None = None
-    ) -> "SiteAdapter":
-        labels = np.array(cameras)
-        return cls({c: embeddings[labels == c].mean(0) - embeddings.mean(0) for c in set(cameras) if c is not None})
+    def neutral(cls, size: int) -> "SiteAdapter":
+        return cls({}, np.empty((0, size), np.float32))
 
-    def apply(self, embeddings: np.ndarray, cameras: Sequence[str | None]) -> np.ndarray:
-        moved = np.array([e - self.offsets.get(c or "", 0) for e, c in zip(embeddings, cameras, strict=True)])
-        return moved / np.linalg.norm(moved, axis=1, keepdims=True)
+    @classmethod
+    def fit(cls, embeddings: Any, cameras: Iterable[Any], directions: Iterable[Any] | None = None) -> "SiteAdapter":
+        """Learn from embeddings [N, D] and their cameras' names. Walks whose camera is None are left out.
+
+        `directions` labels the way that each walk goes past its camera, such as "in" and "out".
+        """
+        vectors = _unit_rows(embeddings)
+        if vectors.ndim != 2 or not len(vectors):
+            raise GaitError(f"an adapter is fitted to embeddings [walks, values], not to shape {vectors.shape}")
+        names = _labels(cameras, len(vectors), "cameras")
+        ways = [None] * len(vectors) if directions is None else _labels(directions, len(vectors), "directions")
+        rows: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
+        for row, (name, way) in enumerate(zip(names, ways, strict=True)):
+            if name is not None:
+                rows[name, way].append(row)
+        views = {
+            view: vectors[at_most(np.array(own), MOST_WALKS)] for view, own in rows.items() if len(own) > FEW_PEOPLE
+        }
+        if len(views) > MOST_VIEWS:
+            raise GaitError(f"an adapter takes up to {MOST_VIEWS} pairs of camera and direction, not {len(views)}")
+        weighed = zip(views, crowds(list(views.values())) if views else [], strict=True)
+        seen = {view: crowd for view, crowd in weighed if crowd.people > FEW_PEOPLE}
+        if len(seen) < 2:
+            return cls.neutral(vectors.shape[1])
+
+        by_camera = defaultdict(list)
+        for (name, _), offset in zip(seen, view_offsets(list(seen.values())), strict=True):
+            by_camera[name].append(offset)
+        offsets = {name: np.mean(own, 0).astype(np.float32) for name, own in by_camera.items()}
+        unshifted = cls(offsets, view_damping(list(seen.values())))
+        moves = [unshifted._move(crowd.vectors, name) for (name, _), crowd in seen.items()]
+        return cls(offsets, unshifted.damping, float(np.mean(moves)))
+
+    def apply(self, embeddings: Any, cameras: Any) -> np.ndarray:
+        """[N, D] and N cameras, or [D] and one, to float32 of unit length. A camera may be unknown, or None."""
+        vectors = _unit_rows(embeddings)
+        if vectors.ndim not in (1, 2) or vectors.shape[-1] != self.damping.shape[1]:
+            raise GaitError(f"this adapter takes embeddings of {self.damping.shape[1]} values, not {vectors.shape}")
+        rows = np.atleast_2d(vectors)
+        alone = cameras is None or isinstance(cameras, str | int | np.integer)
+        for row, name in zip(
+            rows, _labels([cameras] * len(rows) if alone else cameras, len(rows), "cameras"), strict=True
+        ):
+            if name in self.offsets:
+                row -= self.offsets[name]
+        return unit(damp(vectors, self.damping))
 
     def to_bytes(self) -> bytes:
-        return json.dumps({c: v.tolist() for c, v in self.offsets.items()}).encode()
+        offsets = {name: offset.tolist() for name, offset in self.offsets.items()}
+        fields = {"size": self.damping.shape[1], "damping": self.damping.tolist(), "shift": self.shift}
+        return json.dumps({"version": FORMAT_VERSION, "offsets": offsets, **fields}).encode()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "SiteAdapter":
-        return cls({c: np.array(v, np.float32) for c, v in json.loads(stored).items()})
+        try:
+            fields = json.loads(stored)
+            if fields["version"] > FORMAT_VERSION:
+                raise GaitError(f"the adapter has format version {fields['version']}: upgrade lugan-gait to read it")
+            size, shift = fields["size"], float(fields["shift"])
+            offsets = {name: np.array(row, np.float32).reshape(size) for name, row in fields["offsets"].items()}
+            rows = np.array(fields["damping"], np.float32).reshape(-1, size)
+            np.asarray_chkfinite(np.concatenate([rows, *offsets.values(), shift], axis=None))
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            raise GaitError(f"the adapter is damaged ({type(error).__name__}: {error}): adapt again") from error
+        return cls(offsets, rows, shift)
+
+    def _move(self, vectors: np.ndarray, camera: str) -> float:
+        pairs = np.triu_indices(len(vectors), 1)
+        before, after = (log_distances(each, each)[pairs] for each in (vectors, self.apply(vectors, camera)))
+        return shift_between(before, after)
+
+
+def _unit_rows(embeddings: Any) -> np.ndarray:
+    """A copy, so that the caller's array is never changed."""
+    try:
+        vectors = np.asarray_chkfinite(embeddings, np.float32)
+    except (TypeError, ValueError) as error:
+        raise GaitError(f"embeddings must be an array of finite numbers: {error}") from error
+    if not vectors.ndim or not vectors.any(-1).all():
+        raise GaitError("embeddings must be vectors, and none may be all zeros")
+    return unit(vectors)
+
+
+def _labels(labels: Any, count: int, what: str) -> Sequence[str | None]:
+    return [
+        None if label is None else unicodedata.normalize("NFC", str(label)) for label in per_walk(labels, count, what)
+    ]

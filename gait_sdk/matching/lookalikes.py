@@ -3,9 +3,17 @@
 How far their embeddings lie from the walk's own shows how well the model tells people apart on walks of this kind.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-COUNT = 8
+from gait_sdk.matching.distances import log_distances
+from gait_sdk.poses.sequence import PoseSequence
+from gait_sdk.prepare.clean import clean_walk
+from gait_sdk.sdk import GaitSDK
+
+COUNT = 4
+MOST_WALKS = 200
 # Bones as (joint, parent, part), parents first. The hips hang from the point between them, which is joint 17.
 BONES = [
     *[(hip, 17, 0) for hip in (11, 12)],
@@ -21,6 +29,17 @@ BONES = [
 LENGTH = np.array([0.06, 0.03, 0.03, 0.03, 0.04, 0.04, 0.06])
 SWING = np.array([0.0, 0.08, 0.08, 0.2, 0.3, 0.3, 0.2])
 LEAN = np.radians([0.0, 1.5, 1.5, 2.0, 3.0, 6.0, 4.0])
+
+
+def lookalike_distances(sdk: GaitSDK, walks: Sequence[PoseSequence]) -> np.ndarray:
+    """The mean log distance of a walk's lookalikes, over its middle window. Of many walks, a sample is measured."""
+    preparation, clips = sdk.info.preparation, []
+    for row in np.random.default_rng(0).permutation(len(walks))[:MOST_WALKS]:
+        poses = clean_walk(walks[row], preparation)
+        middle = poses[max(0, len(poses) - preparation.window) // 2 :][: preparation.window]
+        clips += [middle, *lookalikes(middle)]
+    vectors = sdk.embed(clips, preparation.fps).reshape(len(clips) // (COUNT + 1), COUNT + 1, -1)
+    return np.array([log_distances(each[:1], each[1:]).mean() for each in vectors])
 
 
 def lookalikes(clip: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ PAUSE = 1.0  # seconds: a shorter break does not end a walk
 SURE = 0.25  # of the best confidence in the track: below it, the estimator is guessing at a hidden joint
 MIN_LEG_CONFIDENCE = 0.42  # of the best, on average over knees and ankles
 JUMP, SPRINT = 2.5, 10.0  # torso lengths, and torso lengths a second
+MAX_TILT = np.radians(60)  # of the trunk in the picture
 MIN_SEEN = 0.35  # share of a stride in which each ankle must show; from the side, the near leg hides the far one
 
 
@@ -35,6 +36,8 @@ def assess(sequence: PoseSequence) -> Quality:
     if fps < MIN_FPS:
         return Quality(False, f"too short: at {fps:g} fps a stride has too few frames; it needs {MIN_FPS} fps", 0.0)
     joints, confidence = track_joints(keypoints, fps, SURE)
+    if _is_turned_over(joints, confidence):
+        return Quality(False, "not walking: the body is not upright. Keypoints must be x, then y with y down", 0.0)
     legs_show = (moving_mean(confidence[:, ANKLES] > SURE, STRIDE) >= MIN_SEEN).all(1)
     legs_show &= moving_mean(confidence[:, KNEES.start : ANKLES.stop], STRIDE).mean(1) >= MIN_LEG_CONFIDENCE
     walking = legs_show & stepping(joints)
@@ -85,6 +88,13 @@ def _frames(sequence: PoseSequence, first: int, last: int) -> PoseSequence:
     if last - first == len(sequence):
         return sequence
     return replace(sequence, keypoints=sequence.keypoints[first:last], start_frame=sequence.start_frame + first)
+
+
+def _is_turned_over(joints: np.ndarray, confidence: np.ndarray) -> bool:
+    """A model has seen no such walks, and takes them all for one person."""
+    seen = (confidence[:, np.r_[HIPS, SHOULDERS]] > 0).all(1)
+    down = joints[seen, HIPS].mean(1) - joints[seen, SHOULDERS].mean(1)
+    return bool((down.imag < np.abs(down) * np.cos(MAX_TILT)).sum() > len(down) / 2)
 
 
 def _stays_in_place(joints: np.ndarray) -> bool:

@@ -11,6 +11,7 @@ STRIDE = 17  # frames, at that rate
 MIN_SWING = 0.025  # of the height from ankles to shoulders
 MIN_SWING_TO_JITTER = 1.0
 MIN_SWING_TO_TRUNK = 1.8
+SPINE_NOISE = 2**0.5  # its ends are means of two joints, which makes it this much steadier than a pair
 
 
 def track_joints(keypoints: np.ndarray, fps: float, sure: float) -> tuple[np.ndarray, np.ndarray]:
@@ -31,12 +32,13 @@ def stepping(joints: np.ndarray) -> np.ndarray:
     left, right = joints[:, [15, 11, 5]], joints[:, [16, 12, 6]]  # ankles, hips, shoulders
     middle, apart = (left + right) / 2, left - right
     height = moving_mean(np.abs(np.diff(middle)).sum(1, keepdims=True), STRIDE) + 1e-6
+    apart = np.column_stack([apart, SPINE_NOISE * (middle[:, 2] - middle[:, 1])])
     # With its angle doubled, a vector is the same when the estimator swaps left and right.
     apart = apart**2 / (np.abs(apart) + 1e-6) / height
     smooth = moving_mean(without_spikes(apart), 3)
     swing = _typical(smooth - moving_mean(smooth, STRIDE))
     jitter = _typical(apart - moving_mean(apart, 3))
-    # Hips and shoulders keep their width, so they show the noise that is too slow to count as jitter.
+    # Of hips, shoulders and spine at least one holds still, and shows the noise that is too slow to count as jitter.
     feet, trunk = swing[:, 0], swing[:, 1:].min(1)
     return (feet > MIN_SWING) & (feet > MIN_SWING_TO_JITTER * jitter[:, 0]) & (feet > MIN_SWING_TO_TRUNK * trunk)
 

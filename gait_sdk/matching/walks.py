@@ -1,9 +1,12 @@
 """What matching is told about walks: their embeddings and labels, never their keypoints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+
+from gait_sdk.errors import GaitError
 
 
 @dataclass(frozen=True)
@@ -11,8 +14,8 @@ class Probe:
     """The walk that is asked about."""
 
     vector: np.ndarray  # [D], as the model gave it
+    lookalikes: float  # their log distance from the walk
     camera: str | None = None
-    seconds: float | None = None  # of walking, from the quality gate
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,10 @@ class NamedWalks:
     vectors: np.ndarray  # [N, D], as the model gave them
     names: Sequence[str]
     cameras: Sequence[str | None]
+
+
+def per_walk(labels: Any, count: int, what: str) -> list[Any]:
+    values = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else []
+    if len(values) != count:
+        raise GaitError(f"{what} must be a list with one entry for each of the {count} walks")
+    return values

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gait_sdk.errors import GaitError
+from training.calibration import calibrate_model
 from training.datasets import WalkSet
 from training.datasets.labels import assign_roles
 from training.evaluation.embedding import embed_set
@@ -76,13 +77,4 @@ def scorable(model: GaitModel, sets: dict[str, WalkSet]) -> tuple[dict[str, Walk
 
 
 def calibrate(model: GaitModel, sets: dict[str, WalkSet]) -> dict[str, Any]:
-    from training.calibration import calibrate_model
-
-    sdk = as_sdk(model.eval())
-    walks, people, cameras = [], [], []
-    for name, held_out in sets.items():
-        usable = embed_set(sdk, held_out).walks
-        walks += [usable[index] for index in range(len(usable))]
-        people += [f"{name}/{person}" for person in usable.subject]
-        cameras += [f"{name}/{view}" for view in usable.view]
-    return calibrate_model(sdk, walks, people, cameras)
+    return calibrate_model(as_sdk(model.eval()), sets.values())

@@ -1,0 +1,75 @@
+"""How close strangers come to an enrolled person, measured on named walks.
+
+In a trial, one walk meets another person's nearest walk. The share of trials within a log distance x falls as
+exp(slope × x), as the volume of a ball does, and that law carries a measured share on to rarer ones.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+# A person's W walks give a stranger as many chances as W**0.6 separate people would, since the walks are alike.
+WALKS_EXPONENT = 0.6
+# A share is counted, not extrapolated, if it holds this many trials, and this much of what one pair of people gives.
+FEWEST_TRIALS, LEAST_OF_A_PAIR = 6, 0.15
+# People at which a measurement counts half: it takes few to be stricter, and more to be laxer.
+PEOPLE_TO_TIGHTEN, PEOPLE_TO_LOOSEN = 3, 8
+
+
+class People:
+    """Which rows are whose."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        numbers: dict[str, int] = {}
+        self.of_row = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
+        self.names, self.walks = list(numbers), np.bincount(self.of_row)
+        self._order = self.of_row.argsort()
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def nearest(self, distances: np.ndarray) -> np.ndarray:
+        """[..., walks] → [..., people]."""
+        return np.minimum.reduceat(distances[..., self._order], self.walks.cumsum() - self.walks, -1)
+
+    def own(self) -> np.ndarray:
+        """bool [walks, people]."""
+        return self.of_row[:, None] == np.arange(len(self))
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Log distances between different people, as if each had one walk."""
+
+    distances: np.ndarray  # sorted
+    people: int
+
+    @classmethod
+    def of(cls, nearest: np.ndarray, people: People, slope: float) -> "Trials":
+        """From each walk's log distance to each person, [walks, people]."""
+        return cls(np.sort((nearest + head_start(people.walks, slope))[~people.own()]), len(people))
+
+    def within(self, share: float, slope: float) -> float:
+        """The log distance that this share of strangers come within."""
+        rarest = max(FEWEST_TRIALS / len(self.distances), LEAST_OF_A_PAIR / math.comb(self.people, 2))
+        measured = max(share, min(rarest, LEAST_OF_A_PAIR))
+        return float(self.distances[int(measured * len(self.distances))]) + math.log(share / measured) / slope
+
+
+def head_start(walks: np.ndarray | float, slope: float) -> np.ndarray:
+    """How much closer strangers come to the nearest of this many walks than to one."""
+    return WALKS_EXPONENT * np.log(walks) / slope
+
+
+def trust(people: int, half: int = PEOPLE_TO_LOOSEN) -> float:
+    """From 0 to 1. It rises steeply, since a few people seldom include the near twins that most errors come from."""
+    return 1 / (1 + (math.comb(half, 2) / math.comb(people, 2)) ** 2)
+
+
+def revise(expected: float, measured: float, people: int) -> float:
+    """Move a limit on the log distance towards what was measured on this many people."""
+    return expected + trust(people, PEOPLE_TO_TIGHTEN if measured < expected else PEOPLE_TO_LOOSEN) * (
+        measured - expected
+    )
