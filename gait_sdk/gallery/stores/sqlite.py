@@ -47,7 +47,7 @@ class SQLite(Database):
                 self._connect(create=mode == "create")
             with self._begun("BEGIN" if mode == "read" else "BEGIN IMMEDIATE"):
                 yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's complaint can quote damaged bytes
             raise self._explain(error) from error
 
     def run(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
@@ -143,7 +143,7 @@ class SQLite(Database):
     def _foreign(self) -> GaitError:
         return GaitError(f"{self.label} is not a gallery, and was left as it is")
 
-    def _explain(self, error: sqlite3.Error) -> GaitError:
+    def _explain(self, error: Exception) -> GaitError:
         cause = str(error)  # Python 3.10 has no error codes
         if "not a database" in cause:
             return self._foreign()

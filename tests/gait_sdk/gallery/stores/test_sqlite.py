@@ -77,21 +77,24 @@ def test_a_full_disk_loses_nothing_and_passes(gallery, location, walks):
     assert gallery.enroll("Eli", walks["Eli"]) == 6
 
 
-@pytest.mark.parametrize("kind", ["text", "one byte", "another database", "a logged database", "truncated"])
+@pytest.mark.parametrize("kind", ["text", "one byte", "another database", "a logged database", "truncated", "garbled"])
 def test_a_foreign_or_damaged_file_is_refused_untouched(location, toy, walks, kind):
     if "database" in kind:
         with closing(sqlite3.connect(location)) as other:
             other.execute(f"PRAGMA journal_mode = {'WAL' if 'logged' in kind else 'DELETE'}")
             other.execute("CREATE TABLE customers (name)")
-    elif kind == "truncated":
+    elif kind in ("truncated", "garbled"):
         with Gallery(location, toy()) as whole:
             whole.enroll("Ana", walks["Ana"])
-        os.truncate(location, location.stat().st_size // 2)
+        content = location.read_bytes()
+        location.write_bytes(
+            content.replace(b"TABLE", b"TA\xbcLE") if kind == "garbled" else content[: len(content) // 2]
+        )
     else:
         location.write_text("notes " * 200 if kind == "text" else "x")
     location.chmod(0o644)
     before = location.read_bytes()
-    with pytest.raises(GaitError, match="damaged" if kind == "truncated" else "not a gallery"):
+    with pytest.raises(GaitError, match="damaged" if kind in ("truncated", "garbled") else "not a gallery"):
         Gallery(location, toy(), create=True)
     assert location.read_bytes() == before and location.stat().st_mode & 0o777 == 0o644
     assert list(location.parent.iterdir()) == [location]
