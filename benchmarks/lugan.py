@@ -1,6 +1,6 @@
 """Whether LUGAN learns from the paper's losses alone: its joint error against that of leaving the walk unchanged.
 
-    python -m benchmarks.lugan TRAIN_3D.npz TEST_3D.npz [--steps 1000] [--seed 0]
+    python -m benchmarks.lugan TRAIN_3D.npz TEST_3D.npz [--steps N] [--seed 0]
 
 Each piece of a training walk is filmed from one view only, so no two clips show the same moment.
 """
@@ -38,7 +38,7 @@ def film_unaligned(source: Path, target: Path) -> None:
     np.savez(target, keypoints=keypoints, length=length, subject=subject, view=view, fps=motion.fps)
 
 
-def joint_error(train_set: Path, test_set: Path, steps: int, seed: int) -> JointError:
+def joint_error(train_set: Path, test_set: Path, steps: int | None, seed: int) -> JointError:
     with tempfile.TemporaryDirectory() as folder, join_team() as team:
         film_unaligned(train_set, Path(folder, "unaligned.npz"))
         parts = split([open_dataset(Path(folder, "unaligned.npz"))], share=0)
@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("train", type=Path)
     parser.add_argument("test", type=Path)
-    parser.add_argument("--steps", type=int, default=1000)
+    parser.add_argument("--steps", type=int)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     error = joint_error(arguments.train, arguments.test, arguments.steps, arguments.seed)

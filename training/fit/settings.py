@@ -47,7 +47,9 @@ class Choices:
     def schedule(self, base: Schedule | None = None) -> Schedule:
         base = base or SCHEDULES[self.preset]
         if self.paper_losses and base.losses.reconstruction:
-            base = replace(base, losses=PAPER_LOSSES, lugan=replace(base.lugan, rate=ADVERSARIAL_RATE))
+            # No Q can turn a walk, so with more steps or larger batches the discriminator wins and stops guiding.
+            pace = replace(base.lugan, rate=ADVERSARIAL_RATE, steps=500, people=16)
+            base = replace(base, losses=PAPER_LOSSES, lugan=pace)
         return replace(
             base,
             lugan=_with(base.lugan, steps=self.lugan_steps, people=self.people and min(self.people, base.lugan.people)),
