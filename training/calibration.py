@@ -1,6 +1,6 @@
 """Calibrating a model's decisions on people and cameras that it was not trained on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -37,21 +37,23 @@ def calibrate_model(sdk: GaitSDK, held_out: Iterable[WalkSet]) -> dict[str, Any]
     return fit_model(sites).to_dict()
 
 
-def film_site(people: int, cameras: int, takes: int, sdk: GaitSDK, dice: Dice) -> Sequence[PoseSequence]:
-    """New people before fixed cameras and one erring pose estimator. Ordered by person, then camera, then take."""
+def film_site(
+    people: int, cameras: int, takes: int, sdk: GaitSDK, dice: Dice
+) -> tuple[list[PoseSequence], list[str], list[str]]:
+    """Walks, names and cameras: new people before fixed cameras and an erring estimator, ordered so, then by take."""
     preparation, recipe = sdk.info.preparation, Recipe()
-    joints = FilmedPeople([], preparation, recipe, dice.device).batch(people, cameras * takes, dice).joints
+    filmed = FilmedPeople([], preparation, recipe, dice.device).batch(people, cameras * takes, dice)
+    joints = filmed.joints
     mounted, filming = Cameras.anywhere(cameras, dice), torch.arange(len(joints)) // takes % cameras
     each = Cameras(*(values[filming] for values in vars(mounted).values()))
     each = replace(each, speed=ground_speed(joints, preparation.fps))
     pixels = each.film(joints + detector.joint_bias(each.view, recipe, dice), preparation.fps)
     pixels = detector.jitter(pixels, recipe.jitter * each.focal / each.distance, dice)
-    return [as_sequence(walk, preparation.fps) for walk in pixels.numpy()]
+    walks = [as_sequence(walk, preparation.fps) for walk in pixels.numpy()]
+    return walks, list(map(str, filmed.labels.tolist())), list(map(str, filming.tolist()))
 
 
 def _simulated_sites(sdk: GaitSDK) -> Iterator[tuple[NamedWalks, np.ndarray]]:
     for site in range(SITES):
-        walks = film_site(PEOPLE, CAMERAS, TAKES, sdk, Dice(SEED, site))
-        rows = range(len(walks))
-        names, cameras = [str(row // (CAMERAS * TAKES)) for row in rows], [str(row // TAKES % CAMERAS) for row in rows]
+        walks, names, cameras = film_site(PEOPLE, CAMERAS, TAKES, sdk, Dice(SEED, site))
         yield NamedWalks(sdk.embed(walks), names, cameras), lookalike_distances(sdk, walks)

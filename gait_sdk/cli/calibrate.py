@@ -44,6 +44,6 @@ def command(
         walks = [galleries.read_walker(file.path, fps, image_size, None)[0] for file in with_progress(files, "Reading")]
         names, cameras = [file.person for file in files], [file.view for file in files]
         calibration = gallery.calibrate(walks, names, cameras, rate, plot=plot)
-    result = {"walks": len(walks), "people": len(set(names)), "rate": calibration.rate}
-    line = f"Calibrated on {len(walks)} walks of {len(set(names))} people, to name {100 * calibration.rate:g}% of strangers."
-    galleries.report(as_json, result, [line])
+    people, rate = len(set(names)), calibration.rate
+    line = f"Calibrated on {len(walks)} walks of {people} people, to name at most {100 * rate:g}% of strangers."
+    galleries.report(as_json, {"walks": len(walks), "people": people, "rate": rate}, [line])

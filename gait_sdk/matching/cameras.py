@@ -10,10 +10,11 @@ from itertools import combinations
 import numpy as np
 
 from gait_sdk.matching.damping import damp, damping_rows
-from gait_sdk.matching.distances import log_distances, unit
+from gait_sdk.matching.distances import NEAREST, log_distances, unit
 
 SAME_PERSON = 0.2  # walks closer than this share of a wide distance between walks count as one person's
 FEW_PEOPLE, ENOUGH_PEOPLE = 4, 7  # between these, a view comes to be trusted
+ROUNDS = 4
 PARTNERS = 12  # views that each is compared with, which keeps a site of many cameras quick
 
 
@@ -42,7 +43,7 @@ def crowds(views: Sequence[np.ndarray]) -> list[Crowd]:
     distances = [np.exp(log_distances(view, view)) for view in views]
     # The second term is for sites whose cameras each saw only one or two people.
     wide = max(np.quantile(np.concatenate(distances, axis=None), 0.75), np.concatenate(views).var(0).sum() / 2)
-    twins = [np.exp(-np.square(distance / (SAME_PERSON * wide))).sum(1) for distance in distances]
+    twins = [np.exp(-np.square(distance / max(SAME_PERSON * wide, 10 * NEAREST))).sum(1) for distance in distances]
     return [Crowd(view, 1 / np.maximum(count, 1)) for view, count in zip(views, twins, strict=True)]
 
 
@@ -63,11 +64,11 @@ def view_offsets(seen: Sequence[Crowd]) -> np.ndarray:
 def view_damping(seen: Sequence[Crowd]) -> np.ndarray:
     """Rows [K, D] for `damp`, which weaken the directions in which one person differs from view to view.
 
-    Two walks that are each other's nearest across two views are mostly one person's. A second round finds better pairs.
+    Two walks that are each other's nearest across two views are mostly one person's. Each round finds better pairs.
     """
     rows = np.empty((0, seen[0].vectors.shape[1]))
     centred = [crowd.vectors - crowd.mean for crowd in seen]
-    for _ in range(2):
+    for _ in range(ROUNDS):
         damped = [unit(damp(vectors, rows)) for vectors in centred]
         scatter, pairs = np.zeros((rows.shape[1],) * 2), 0.0
         for a, b in combinations(range(len(seen)), 2):

@@ -8,7 +8,7 @@ from gait_sdk.errors import GaitError
 from gait_sdk.matching.adapter import SiteAdapter
 from gait_sdk.matching.calibration import Calibration, check_rate
 from gait_sdk.matching.cohort import Cohort
-from gait_sdk.matching.strangers import People, head_start, revise, trust
+from gait_sdk.matching.strangers import DOUBT, People, head_start, revise
 from gait_sdk.matching.walks import NamedWalks, Probe
 
 SAMPLE = 1024  # a gallery describes itself to a Matcher by at most this many walks
@@ -90,5 +90,6 @@ class Matcher:
         if calibration.lookalikes is None:
             return limit
         crowding = calibration.lookalikes - probe.lookalikes
-        crowding -= CROWDING_LEFT_TO_COHORT * trust(trials.people) if trials else 0
+        if trials:
+            crowding -= CROWDING_LEFT_TO_COHORT * max(0, 1 - DOUBT / math.comb(trials.people, 2))
         return min(limit, expected - CROWDING_WEIGHT * crowding)

@@ -13,9 +13,10 @@ import numpy as np
 # A person's W walks give a stranger as many chances as W**0.6 separate people would, since the walks are alike.
 WALKS_EXPONENT = 0.6
 # A share is counted, not extrapolated, if it holds this many trials, and this much of what one pair of people gives.
-FEWEST_TRIALS, LEAST_OF_A_PAIR = 6, 0.15
-# People at which a measurement counts half: it takes few to be stricter, and more to be laxer.
-PEOPLE_TO_TIGHTEN, PEOPLE_TO_LOOSEN = 3, 8
+FEWEST_TRIALS, LEAST_OF_A_PAIR = 10, 0.15
+# A few people seldom include the near twins that most errors come from. So their measurement is believed only after
+# this much log distance, divided by their number of pairs, is taken off.
+DOUBT = 4.0
 
 
 class People:
@@ -63,13 +64,10 @@ def head_start(walks: np.ndarray | float, slope: float) -> np.ndarray:
     return WALKS_EXPONENT * np.log(walks) / slope
 
 
-def trust(people: int, half: int = PEOPLE_TO_LOOSEN) -> float:
-    """From 0 to 1. It rises steeply, since a few people seldom include the near twins that most errors come from."""
-    return 1 / (1 + (math.comb(half, 2) / math.comb(people, 2)) ** 2)
-
-
 def revise(expected: float, measured: float, people: int) -> float:
-    """Move a limit on the log distance towards what was measured on this many people."""
-    return expected + trust(people, PEOPLE_TO_TIGHTEN if measured < expected else PEOPLE_TO_LOOSEN) * (
-        measured - expected
-    )
+    """Move a limit on the log distance to what was measured on this many people, as far as that is beyond doubt.
+
+    To be stricter takes far fewer people than to be laxer.
+    """
+    pairs = math.comb(people, 2)
+    return min(max(expected, measured - DOUBT / pairs), measured + 1 / pairs**2)
