@@ -2,8 +2,8 @@
 
 import numpy as np
 
-FLOOR = 0.005  # of the whole variance: directions with less than this stay about as they are
-FEW_SAMPLES = 8  # with about this many, hardly anything is damped
+FLOOR = 0.004  # of the whole variance: directions with less than this stay about as they are
+FEW_SAMPLES = 5  # with about this many, hardly anything is damped
 DIRECTIONS = 48
 
 

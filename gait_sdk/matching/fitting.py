@@ -52,7 +52,7 @@ def _trials(walks: NamedWalks, slope: float) -> list[Trials]:
     people, cameras = People(walks.names), People([str(camera) for camera in walks.cameras]).of_row
     distances = log_distances(walks.vectors, walks.vectors)
     trials = [Trials.of(people.nearest(distances), people, slope)]
-    shared = (cameras[:, None] == cameras) & (people.of_row[:, None] != people.of_row)
-    if shared.any():
-        trials.append(Trials(np.sort(distances[shared]), len(set(people.of_row[shared.any(1)]))))
+    first, second = np.nonzero((cameras[:, None] == cameras) & (people.of_row[:, None] != people.of_row))
+    if len(first):
+        trials.append(Trials(distances[first, second], people.of_row[first], people.of_row[second]))
     return trials

@@ -6,7 +6,6 @@ exp(slope × x), as the volume of a ball does, and that law carries a measured s
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,9 @@ import numpy as np
 WALKS_EXPONENT = 0.6
 # A share is counted, not extrapolated, if it holds this many trials, and this much of what one pair of people gives.
 FEWEST_TRIALS, LEAST_OF_A_PAIR = 10, 0.15
+# It is also extrapolated from where this many pairs take part, and the stricter holds: the closest pair of a few
+# people is no bound on the closest pair of others.
+FEWEST_PAIRS, SEARCHED = 4, 10_000
 # A few people seldom include the near twins that most errors come from. So their measurement is believed only after
 # this much log distance, divided by their number of pairs, is taken off.
 DOUBT = 4.0
@@ -40,23 +42,30 @@ class People:
         return self.of_row[:, None] == np.arange(len(self))
 
 
-@dataclass(frozen=True)
 class Trials:
-    """Log distances between different people, as if each had one walk."""
+    """Log distances between different people, as if each had one walk. `first` and `second` number each trial's two."""
 
-    distances: np.ndarray  # sorted
-    people: int
+    def __init__(self, distances: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+        order = distances.argsort()
+        self.distances = distances[order]
+        self.people = int(np.count_nonzero(np.bincount(first)))
+        pairs = (np.minimum(first, second) << 32 | np.maximum(first, second))[order[:SEARCHED]]
+        debuts = np.sort(np.unique(pairs, return_index=True)[1])
+        rarest = max(FEWEST_TRIALS / len(order), LEAST_OF_A_PAIR / math.comb(self.people, 2))
+        several = max(rarest, debuts[:FEWEST_PAIRS][-1] / len(order))
+        self._counted = min(rarest, LEAST_OF_A_PAIR), min(several, LEAST_OF_A_PAIR)
 
     @classmethod
     def of(cls, nearest: np.ndarray, people: People, slope: float) -> "Trials":
         """From each walk's log distance to each person, [walks, people]."""
-        return cls(np.sort((nearest + head_start(people.walks, slope))[~people.own()]), len(people))
+        walk, person = np.nonzero(~people.own())
+        return cls((nearest + head_start(people.walks, slope))[walk, person], people.of_row[walk], person)
 
     def within(self, share: float, slope: float) -> float:
         """The log distance that this share of strangers come within."""
-        rarest = max(FEWEST_TRIALS / len(self.distances), LEAST_OF_A_PAIR / math.comb(self.people, 2))
-        measured = max(share, min(rarest, LEAST_OF_A_PAIR))
-        return float(self.distances[int(measured * len(self.distances))]) + math.log(share / measured) / slope
+        counted = np.maximum(share, self._counted)
+        found = self.distances[(counted * len(self.distances)).astype(int)]
+        return float(np.min(found + np.log(share / counted) / slope))
 
 
 def head_start(walks: np.ndarray | float, slope: float) -> np.ndarray:

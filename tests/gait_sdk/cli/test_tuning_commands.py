@@ -1,0 +1,68 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from gait_sdk import Gallery, PoseSequence, write_poses
+from gait_sdk.cli import main
+
+CAMERAS = {"door": 30, "hall": 90}
+PEOPLE = 12
+
+
+@pytest.fixture
+def gait(tmp_path, monkeypatch, walk):
+    """Runs a command in a folder that holds the same walks by camera and by person."""
+    monkeypatch.chdir(tmp_path)
+    for person in range(PEOPLE):
+        for camera, view in CAMERAS.items():
+            for path in (Path(f"cameras/{camera}/{person}.npz"), Path(f"people/{person}/{camera}/walk.npz")):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_poses(path, [PoseSequence(walk(person, view, seconds=2.0), 30)])
+    return lambda *arguments: CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def tuning(sdk):
+    with Gallery("g.db", sdk) as gallery:
+        return gallery.adapter and gallery.adapter.to_bytes(), gallery.calibration
+
+
+def test_adapt_then_calibrate_then_reset(gait, sdk):
+    adapted = gait("adapt", "g.db", "cameras", "--json")
+    assert adapted.exit_code == 0
+    assert json.loads(adapted.stdout)["cameras"] == [{"camera": c, "tracks": PEOPLE, "adapted": True} for c in CAMERAS]
+    adapter, models = tuning(sdk)
+
+    calibrated = gait("calibrate", "g.db", "people", "--rate", "0.002", "--plot", "det.png", "--json")
+    assert json.loads(calibrated.stdout) == {"walks": 2 * PEOPLE, "people": PEOPLE, "rate": 0.002}
+    assert Path("det.png").read_bytes().startswith(b"\x89PNG")
+    assert tuning(sdk)[0] == adapter and tuning(sdk)[1].level != models.level
+    assert "0.2% of strangers" in gait("calibrate", "g.db", "people").stdout
+
+    assert gait("adapt", "g.db", "--reset").exit_code == 0
+    assert tuning(sdk) == (None, models)
+
+
+def test_a_failure_leaves_the_gallery_as_it_was(gait, sdk):
+    gait("adapt", "g.db", "cameras")
+    before = tuning(sdk)
+    few = gait("adapt", "g.db", "people/0")
+    assert few.exit_code == 1 and "too few" in few.stdout
+
+    Path("cameras/door/broken.json").write_text("{")
+    Path("empty").mkdir()
+    for cause, arguments in [
+        ("broken.json", ["adapt", "g.db", "cameras"]),
+        ("<camera>", ["adapt", "g.db", "empty"]),
+        ("either", ["adapt", "g.db"]),
+        ("either", ["adapt", "g.db", "cameras", "--reset"]),
+        ("5 people or more", ["calibrate", "g.db", "people/0"]),
+        (".png", ["calibrate", "g.db", "people", "--plot", "g.db"]),
+        ("cannot write", ["calibrate", "g.db", "people", "--plot", "missing/det.png"]),
+        ("no gallery", ["calibrate", "typo.db", "people"]),
+        ("no gallery", ["adapt", "typo.db", "--reset"]),
+    ]:
+        result = gait(*arguments)
+        assert result.exit_code == 2 and cause in result.stderr
+    assert tuning(sdk) == before and not Path("typo.db").exists()

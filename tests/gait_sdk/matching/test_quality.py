@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gait_sdk import PoseSequence, read_poses
+from gait_sdk.matching.quality import assess
+
+
+def judge(keypoints, fps=30.0):
+    return assess(PoseSequence(keypoints.astype(np.float32), fps))
+
+
+def standing(pose, seconds, jitter=0.005):
+    """Swaying, under an estimator's jitter."""
+    frames, height = round(30 * seconds), np.ptp(pose[:, 1])
+    keypoints = np.repeat(pose[None], frames, 0)
+    keypoints[..., 0] += 0.04 * np.sin(np.arange(frames) / 8)[:, None] * (pose[:, 1].max() - pose[:, 1])
+    keypoints[..., :2] += np.random.default_rng(0).normal(0, jitter * height, (frames, 17, 2))
+    return keypoints
+
+
+@pytest.mark.parametrize("view", [0, 45, 90, 180, 270])
+@pytest.mark.parametrize("fps", [10.0, 30.0, 60.0])
+def test_a_walk_passes_whole_from_any_side(walk, view, fps):
+    keypoints = walk(view=view, fps=fps)
+    quality = judge(keypoints, fps)
+    assert quality.usable and quality.reason is None
+    assert quality.walking_seconds > 3 and len(quality.walk) == len(keypoints)
+
+
+def test_a_treadmill_and_swapped_legs_pass(walk):
+    keypoints = walk()
+    keypoints[..., :2] += 400 - keypoints[:, 11:13, :2].mean(1, keepdims=True)
+    keypoints[20:50, 13:] = keypoints[20:50, [14, 13, 16, 15]]
+    assert judge(keypoints).usable
+
+
+@pytest.mark.parametrize("view", [0, 90])
+@pytest.mark.parametrize("jitter", [0, 0.005, 0.02])
+def test_standing_is_not_walking(walk, view, jitter):
+    quality = judge(standing(walk(view=view)[10], 5, jitter))
+    assert not quality.usable and quality.walk is None and quality.reason.startswith("not walking")
+
+
+def test_a_figure_that_glides_is_not_walking(walk):
+    keypoints = standing(walk()[10], 4)
+    keypoints[..., 0] += 5 * np.arange(len(keypoints))[:, None]
+    assert judge(keypoints).reason.startswith("not walking")
+
+
+def test_standing_before_and_after_is_cut_off(walk):
+    keypoints = walk()
+    quality = judge(np.concatenate([standing(keypoints[0], 5), keypoints, standing(keypoints[-1], 5)]))
+    assert quality.walk.start_frame == pytest.approx(150, abs=20)
+    assert quality.walk.seconds == pytest.approx(4, abs=1)
+
+
+def test_less_than_a_stride_is_too_short(walk):
+    for keypoints, fps in [(walk()[:1], 30), (walk()[:30], 30), (walk(fps=3.0), 3)]:
+        assert judge(keypoints, fps).reason.startswith("too short")
+
+
+@pytest.mark.parametrize(("joints", "confidence"), [([13, 14, 15, 16], 0), ([13, 14, 15, 16], 0.2), ([15], 0)])
+def test_hidden_legs_are_refused(walk, joints, confidence):
+    keypoints = walk()
+    keypoints[:, joints, 2] = confidence
+    assert judge(keypoints).reason.startswith("legs hidden")
+
+
+def test_a_body_that_is_not_upright_is_refused(walk):
+    for turned in (walk() * [1, -1, 1] + [0, 720, 0], walk()[..., [1, 0, 2]]):
+        assert judge(turned).reason.startswith("not walking: the body is not upright")
+
+
+def test_a_track_that_jumps_to_another_person_keeps_the_longer_part(walk):
+    quality = judge(np.concatenate([walk(0, seconds=2.0) + np.array([2000, 0, 0]), walk(1)]))
+    assert (quality.walk.start_frame, len(quality.walk)) == (60, 120)
+
+
+@given(seed=st.integers(0, 10**6), frames=st.integers(1, 150), missing=st.floats(0, 1), fps=st.floats(1, 120))
+def test_noise_gets_a_verdict_and_is_never_a_walk(seed, frames, missing, fps):
+    rng = np.random.default_rng(seed)
+    keypoints = rng.uniform(2, 500, (frames, 17, 3))
+    keypoints[..., 2] = rng.random((frames, 17)) >= missing
+    assert judge(keypoints, fps).reason.startswith(("too short", "not walking", "legs hidden"))
+
+
+def test_real_people_who_stand_are_not_walking(shared):
+    for track in read_poses(shared / "data/formats/alphapose_standing.json", fps=15):
+        assert assess(track).reason.startswith("not walking")
+    walker, bystander, *_ = read_poses(shared / "data/formats/alphapose_with_bystander.json", fps=15)
+    assert assess(walker).usable and assess(bystander).reason.startswith("not walking")
+
+
+@pytest.mark.parametrize("name", ["psymo_test", "kth_test", "sideview_train"])
+def test_nearly_all_real_walks_pass(shared, name):
+    with np.load(shared / "data" / f"{name}.npz") as data:
+        walks, fps = np.split(data["keypoints"], data["length"].cumsum()[:-1]), float(data["fps"])
+    assert np.mean([judge(keypoints, fps).usable for keypoints in walks]) > 0.98
