@@ -86,20 +86,21 @@ def stranger_rows(sdk: GaitSDK, folder: Path, strangers: int) -> Iterator[list[s
     """Each track is a simulated walk long enough for every look, and counts if any frame shows a name."""
     from training.simulation import simulate_walks
 
-    views = (0, 45, 90, 135, 180)
-    enrolled = simulate_walks(50, views, 1, seed=101)
-    known = simulate_walks(50, (20, 70), 1, seconds=17, fps=15, seed=101)
-    unknown = simulate_walks(strangers // len(views), views, 1, seconds=17, fps=15, seed=102)
+    enrolled, asked, fps = (0, 45, 90, 135, 180), (20, 70), 15
+    # In one call, since the same seed gives other people for other views.
+    known = simulate_walks(50, enrolled + asked, 1, seconds=17, fps=fps, seed=101)
+    people = known.keypoints.reshape(50, -1, *known.keypoints.shape[1:])
+    unknown = simulate_walks(strangers // len(enrolled), enrolled, 1, seconds=17, fps=fps, seed=102).keypoints
     for size in (1, 10, 50):
         with Gallery(folder / f"{size}.db", sdk) as gallery:
-            for walk, person in zip(enrolled.keypoints[: size * len(views)], enrolled.subject, strict=False):
-                gallery.enroll(str(person), walk, fps=enrolled.fps)
+            for person, walks in enumerate(people[:size]):
+                gallery.enroll(str(person), walks[: len(enrolled), : 4 * fps], fps=fps)
             stream = GaitStream(sdk, gallery)
-            named = [any(state.name for state in play(stream, walk, unknown.fps)) for walk in unknown.keypoints]
+            named = [any(state.name for state in play(stream, walk, fps)) for walk in unknown]
             right = [
-                play(stream, walk, known.fps)[-1].name == str(person)
-                for walk, person in zip(known.keypoints, known.subject, strict=True)
-                if person < size
+                play(stream, walk, fps)[-1].name == str(person)
+                for person, walks in enumerate(people[:size])
+                for walk in walks[len(enrolled) :]
             ]
         yield [str(size), f"{sum(named)} of {len(named)}", f"{sum(right)} of {len(right)}"]
 
