@@ -1,8 +1,6 @@
 """A report as PNG files."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from statistics import NormalDist
 
 import numpy as np
 from matplotlib import colormaps, rc_context
@@ -10,12 +8,12 @@ from matplotlib.figure import Figure
 
 from gait_sdk.cli.shell import printable
 from gait_sdk.files import atomic_path
+from gait_sdk.matching.det import det_figure
 from training.datasets.labels import sorted_views
 from training.evaluation.report import VARIANTS, Report
 from training.evaluation.skeleton_plot import skeletons
 
 TSNE_PEOPLE, TSNE_WALKS = 10, 600
-_DET_TICKS = (0.01, 0.1, 1, 5, 20, 50, 80, 95)
 
 
 def write_plots(report: Report, folder: Path) -> list[str]:
@@ -69,27 +67,12 @@ def _cmc(report: Report) -> Figure:
 
 
 def _det(report: Report) -> Figure | None:
-    def deviate(percent: Sequence[float]) -> np.ndarray:
-        return np.vectorize(NormalDist().inv_cdf)(np.clip(np.divide(percent, 100), 1e-7, 1 - 1e-7))
-
-    rates = {variant: figures.verification for variant, figures in report.results.items() if figures.verification}
-    if not rates:
-        return None
-    figure = Figure((6, 6), layout="constrained")
-    axes = figure.subplots()
-    for variant, curve in rates.items():
-        label = f"{VARIANTS[variant]}: EER {curve.eer.value:.1f}"
-        axes.plot(deviate(curve.false_accept), deviate(curve.false_reject), label=label)
-    ticks, labels = deviate(_DET_TICKS), [f"{tick:g}" for tick in _DET_TICKS]
-    ends = (ticks[0], float(deviate([99])[0]))
-    axes.plot(ends, ends, color="grey", linestyle=":", linewidth=1)
-    axes.set_xticks(ticks, labels)
-    axes.set_yticks(ticks, labels)
-    axes.set(xlim=ends, ylim=ends, xlabel="False accepts, %", ylabel="False rejects, %")
-    axes.set_title("Detection error trade-off of the cosine")
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower left", fontsize="small")
-    return figure
+    curves = {
+        f"{VARIANTS[variant]}: EER {curve.eer.value:.1f}": (curve.false_accept, curve.false_reject)
+        for variant, figures in report.results.items()
+        if (curve := figures.verification)
+    }
+    return det_figure(curves, "Detection error trade-off of the cosine") if curves else None
 
 
 def _tsne(report: Report) -> Figure | None:
