@@ -70,7 +70,7 @@ def embed_on_gpu(engine: Engine, tensor: Any, fps: float) -> np.ndarray | None:
 
 def _as_clips(walks: Any, fps: float, preparation: Preparation) -> np.ndarray | None:
     """float32 [N, window, 17, 3], if the walks are arrays of one skeleton that each fill exactly one window."""
-    shape = getattr(walks[0], "shape", ())
+    shape: tuple[int, ...] = getattr(walks[0], "shape", ())
     if len(shape) != 3 or not _are_clips((*shape[:1], 17, 3), fps, preparation):
         return None
     if not (is_plain(walks) or all(is_plain(walk) and walk.shape == shape for walk in walks)):
