@@ -8,7 +8,7 @@ import numpy as np
 from gait_sdk.errors import GaitError
 from gait_sdk.matching.calibration import LEVEL_SHARE, Calibration
 from gait_sdk.matching.distances import log_distances
-from gait_sdk.matching.strangers import People, Trials, revise
+from gait_sdk.matching.strangers import People, Trials
 from gait_sdk.matching.walks import NamedWalks
 
 MOST_WALKS = 4000  # every pair of them is compared
@@ -24,7 +24,8 @@ def fit_model(sites: Sequence[tuple[NamedWalks, np.ndarray]]) -> Calibration:
     depths = [np.mean(tail[int(TAIL * len(tail))] - tail[: int(TAIL * len(tail)) + 1]) for tail in tails]
     slope = float(np.clip(1 / max(float(np.mean(depths)), 1e-6), *SLOPES))
     return Calibration(
-        level=min(_level(walks, slope) for walks, _ in sites) - ELSEWHERE_MARGIN,
+        level=min(trials.within(LEVEL_SHARE, slope) for walks, _ in sites for trials in _trials(walks, slope))
+        - ELSEWHERE_MARGIN,
         slope=slope,
         lookalikes=min(float(np.median(lookalikes)) for _, lookalikes in sites),
     )
@@ -39,12 +40,8 @@ def fit_site(walks: NamedWalks, lookalikes: np.ndarray, model: Calibration, shif
     if people < FEWEST_PEOPLE:
         raise GaitError(f"calibrating takes usable walks of {FEWEST_PEOPLE} people or more, not of {people}")
     expected = model.within(LEVEL_SHARE, float(np.median(lookalikes)))
-    level = revise(expected, _level(walks, model.slope) - shift, people)
-    return replace(model, level=level, lookalikes=float(np.quantile(lookalikes, 0.1)))
-
-
-def _level(walks: NamedWalks, slope: float) -> float:
-    return min(trials.within(LEVEL_SHARE, slope) for trials in _trials(walks, slope))
+    level = min(trials.revise(expected + shift, LEVEL_SHARE, model.slope) for trials in _trials(walks, model.slope))
+    return replace(model, level=level - shift, lookalikes=float(np.quantile(lookalikes, 0.1)))
 
 
 def _trials(walks: NamedWalks, slope: float) -> list[Trials]:
@@ -52,7 +49,7 @@ def _trials(walks: NamedWalks, slope: float) -> list[Trials]:
     people, cameras = People(walks.names), People([str(camera) for camera in walks.cameras]).of_row
     distances = log_distances(walks.vectors, walks.vectors)
     trials = [Trials.of(people.nearest(distances), people, slope)]
-    first, second = np.nonzero((cameras[:, None] == cameras) & (people.of_row[:, None] != people.of_row))
-    if len(first):
-        trials.append(Trials(distances[first, second], people.of_row[first], people.of_row[second]))
+    shared = (cameras[:, None] == cameras) & (people.of_row[:, None] != people.of_row)
+    if shared.any():
+        trials.append(Trials(np.sort(distances[shared]), len(set(people.of_row[shared.any(1)]))))
     return trials

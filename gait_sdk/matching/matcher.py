@@ -8,7 +8,7 @@ from gait_sdk.errors import GaitError
 from gait_sdk.matching.adapter import SiteAdapter
 from gait_sdk.matching.calibration import Calibration, check_rate
 from gait_sdk.matching.cohort import Cohort
-from gait_sdk.matching.strangers import DOUBT, People, head_start, revise
+from gait_sdk.matching.strangers import People, head_start
 from gait_sdk.matching.walks import NamedWalks, Probe
 
 SAMPLE = 1024  # a gallery describes itself to a Matcher by at most this many walks
@@ -86,10 +86,10 @@ class Matcher:
         calibration, trials = self._calibration, self._cohort.trials
         limit = expected = calibration.within(share, probe.lookalikes)
         if trials:
-            limit = revise(expected, trials.within(share, calibration.slope) - self._shift, trials.people)
+            limit = trials.revise(expected + self._shift, share, calibration.slope) - self._shift
         if calibration.lookalikes is None:
             return limit
         crowding = calibration.lookalikes - probe.lookalikes
         if trials:
-            crowding -= CROWDING_LEFT_TO_COHORT * max(0, 1 - DOUBT / math.comb(trials.people, 2))
+            crowding -= CROWDING_LEFT_TO_COHORT * max(0, 1 - trials.doubt)
         return min(limit, expected - CROWDING_WEIGHT * crowding)

@@ -1,24 +1,27 @@
 """How close strangers come to an enrolled person, measured on named walks.
 
-In a trial, one walk meets another person's nearest walk. The share of trials within a log distance x falls as
-exp(slope × x), as the volume of a ball does, and that law carries a measured share on to rarer ones.
+In a trial, one walk meets another person's nearest walk. Shares too rare to count are extrapolated: first by a normal
+law with the trials' own spread, and in the far tail, where that falls too fast, as exp(slope × log distance), like the
+volume of a ball.
 """
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 # A person's W walks give a stranger as many chances as W**0.6 separate people would, since the walks are alike.
 WALKS_EXPONENT = 0.6
-# A share is counted, not extrapolated, if it holds this many trials, and this much of what one pair of people gives.
-FEWEST_TRIALS, LEAST_OF_A_PAIR = 10, 0.15
-# It is also extrapolated from where this many pairs take part, and the stricter holds: the closest pair of a few
-# people is no bound on the closest pair of others.
-FEWEST_PAIRS, SEARCHED = 4, 10_000
-# A few people seldom include the near twins that most errors come from. So their measurement is believed only after
-# this much log distance, divided by their number of pairs, is taken off.
-DOUBT = 4.0
+# A share is counted if it holds this many trials, and the trials of this many pairs of people, or is plainly common.
+FEWEST_TRIALS, FEWEST_PAIRS, COMMON = 10, 1.5, 0.15
+WIDENING = 1.2  # of the normal law, since near twins give a heavier tail
+FAR_TAIL = 5e-4
+# A few people seldom include the near twins that most errors come from. So this much log distance is taken off what
+# they show, divided by the number of their pairs and of their trials.
+DOUBT_OF_PAIRS, DOUBT_OF_TRIALS = 2.0, 20.0
+MOST_DOUBT_WHEN_STRICTER = 0.15
 
 
 class People:
@@ -42,41 +45,45 @@ class People:
         return self.of_row[:, None] == np.arange(len(self))
 
 
+@dataclass(frozen=True)
 class Trials:
-    """Log distances between different people, as if each had one walk. `first` and `second` number each trial's two."""
+    """Log distances between different people, as if each had one walk."""
 
-    def __init__(self, distances: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
-        order = distances.argsort()
-        self.distances = distances[order]
-        self.people = int(np.count_nonzero(np.bincount(first)))
-        pairs = (np.minimum(first, second) << 32 | np.maximum(first, second))[order[:SEARCHED]]
-        debuts = np.sort(np.unique(pairs, return_index=True)[1])
-        rarest = max(FEWEST_TRIALS / len(order), LEAST_OF_A_PAIR / math.comb(self.people, 2))
-        several = max(rarest, debuts[:FEWEST_PAIRS][-1] / len(order))
-        self._counted = min(rarest, LEAST_OF_A_PAIR), min(several, LEAST_OF_A_PAIR)
+    distances: np.ndarray  # sorted
+    people: int
 
     @classmethod
     def of(cls, nearest: np.ndarray, people: People, slope: float) -> "Trials":
         """From each walk's log distance to each person, [walks, people]."""
-        walk, person = np.nonzero(~people.own())
-        return cls((nearest + head_start(people.walks, slope))[walk, person], people.of_row[walk], person)
+        return cls(np.sort((nearest + head_start(people.walks, slope))[~people.own()]), len(people))
+
+    @property
+    def pairs(self) -> int:
+        return math.comb(self.people, 2)
+
+    @property
+    def doubt(self) -> float:
+        return DOUBT_OF_PAIRS / self.pairs + DOUBT_OF_TRIALS / len(self.distances)
 
     def within(self, share: float, slope: float) -> float:
         """The log distance that this share of strangers come within."""
-        counted = np.maximum(share, self._counted)
-        found = self.distances[(counted * len(self.distances)).astype(int)]
-        return float(np.min(found + np.log(share / counted) / slope))
+        counted = max(share, min(max(FEWEST_TRIALS / len(self.distances), FEWEST_PAIRS / self.pairs), COMMON))
+        normal, deviate = max(share, min(counted, FAR_TAIL)), NormalDist().inv_cdf
+        spread = WIDENING * (self._quantile(0.02) - self._quantile(0.5)) / deviate(0.02)
+        return (
+            self._quantile(counted) + spread * (deviate(normal) - deviate(counted)) + math.log(share / normal) / slope
+        )
+
+    def revise(self, expected: float, share: float, slope: float) -> float:
+        """Move a guess at `within` towards what these trials show. It takes far fewer people to be stricter."""
+        measured = self.within(share, slope)
+        ceiling = measured + 1 / self.pairs**2 - min(self.doubt, MOST_DOUBT_WHEN_STRICTER)
+        return min(max(expected, measured - self.doubt), ceiling)
+
+    def _quantile(self, share: float) -> float:
+        return float(self.distances[int(share * len(self.distances))])
 
 
 def head_start(walks: np.ndarray | float, slope: float) -> np.ndarray:
     """How much closer strangers come to the nearest of this many walks than to one."""
     return WALKS_EXPONENT * np.log(walks) / slope
-
-
-def revise(expected: float, measured: float, people: int) -> float:
-    """Move a limit on the log distance to what was measured on this many people, as far as that is beyond doubt.
-
-    To be stricter takes far fewer people than to be laxer.
-    """
-    pairs = math.comb(people, 2)
-    return min(max(expected, measured - DOUBT / pairs), measured + 1 / pairs**2)
