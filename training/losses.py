@@ -5,15 +5,18 @@ from torch import Tensor
 
 
 def supervised_contrastive(features: Tensor, labels: Tensor, temperature: float) -> Tensor:
-    """Khosla et al.'s loss on unit features [N, D]. A clip with no other of its person adds nothing."""
+    """Khosla et al.'s loss on unit features [N, D], or its mean over the experts of [N, experts, D].
+
+    A clip with no other of its person adds nothing.
+    """
     with torch.autocast(features.device.type, enabled=False):
-        features = features.float()
+        features = features.float().movedim(0, -2)
         itself = torch.eye(len(labels), dtype=torch.bool, device=labels.device)
         positive = (labels[:, None] == labels) & ~itself
-        log_share = (features @ features.T / temperature).masked_fill(itself, -1e9).log_softmax(1)
-        counts = positive.sum(1)
-        per_clip = -(log_share * positive).sum(1) / counts.clamp(min=1)
-        return per_clip.sum() / (counts > 0).sum().clamp(min=1)
+        log_share = (features @ (features.mT / temperature) - 1e9 * itself).log_softmax(-1)
+        counts = positive.sum(1, keepdim=True)
+        weight = positive / (counts.clamp(min=1) * (counts > 0).sum().clamp(min=1))
+        return -(log_share * weight).sum((-2, -1)).mean()
 
 
 def least_squares(scores: Tensor, goal: float) -> Tensor:

@@ -14,4 +14,4 @@ class Preparation:
     fps: float = 30.0
     window: int = 60
     min_confidence: float = 0.0  # a joint at or below this counts as missing
-    edge_confidence: float = 0.4  # frames at a walk's ends are dropped while the body is less sure than this
+    edge_confidence: float = 0.4  # a frame is junk if its torso or legs are less sure than this share of the best

@@ -9,6 +9,7 @@ from training.dice import Dice
 OTHER_SIDE = (0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15)
 _LEFT_TWIN = (0, 1, 1, 3, 3, 5, 5, 7, 7, 9, 9, 11, 11, 13, 13, 15, 15)
 _LIMB = (0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 2, 2, 2, 2)  # trunk and head, arms, legs
+_SWAP_RATE = (0.02, 0.02, 0.2)  # the highest chance per frame for each of those: legs can flicker
 _UNSURE = (0.6, 0.6, 0.6, 0.6, 0.6, 0.8, 0.8, 1.1, 1.1, 1.3, 1.3, 1, 1, 1.1, 1.1, 1.3, 1.3)
 
 
@@ -38,10 +39,19 @@ def jitter(pixels: Tensor, amount: Tensor, dice: Dice) -> Tensor:
     return torch.addcmul(pixels, noise, amount[:, None, None, None] * pixels.new_tensor(_UNSURE)[:, None].expand(17, 2))
 
 
+def misplace(pixels: Tensor, amount: Tensor, dice: Dice) -> Tensor:
+    """Jitter, and an offset that lasts the clip. The trunk, arms and legs are each seen more or less well."""
+    count = len(pixels)
+    offsets = dice.normal(count, 1, 17, 2)
+    lasting = 0.4 * amount[:, None, None, None] * (offsets + offsets[:, :, _LEFT_TWIN])
+    by_limb = (0.45 * dice.normal(count, 3)).exp()[:, None, _LIMB, None]
+    return torch.lerp(pixels, jitter(pixels + lasting, amount, dice), by_limb)
+
+
 def swap_sides(pixels: Tensor, share: float, dice: Dice) -> Tensor:
     """Runs of frames in which the arms, the legs or the whole body have left and right exchanged."""
     count, frames = pixels.shape[:2]
-    rate = dice.chance(share, count, 1, 1) * dice.uniform(0, 0.25, count, 1, 3).square()
+    rate = dice.chance(share, count, 1, 1) * dice.uniform(0, 1, count, 1, 3).square() * pixels.new_tensor(_SWAP_RATE)
     state = dice.chance(rate, count, frames, 3).cumsum(1) % 2 == 1
     state[..., 1:] ^= state[..., :1]
     return torch.where(state[..., _LIMB, None], pixels[:, :, OTHER_SIDE], pixels)
@@ -56,9 +66,24 @@ def hide_far_arm(pixels: Tensor, view: Tensor, share: float, dice: Dice) -> Tens
         torch.arange(frames, device=dice.device) * dice.uniform(0.05, 0.4, count, 1) + 6 * dice.normal(count, 1)
     ).sin()
     pull = affected[:, None] * (dice.uniform(0, 1.2, count, 1) + 0.6 * wave).clamp(0, 1)
-    far = torch.stack([side < 0, side > 0] * 2, 1)  # from 0° to 180° the camera sees the left side
+    far = _far_arm(side)
     arms = torch.lerp(pixels[:, :, 7:11], pixels[:, :, OTHER_SIDE[7:11]], (pull[..., None] * far[:, None])[..., None])
     return torch.cat([pixels[:, :, :7], arms, pixels[:, :, 11:]], 2)
+
+
+def guess_far_arm(pixels: Tensor, view: Tensor, amount: Tensor, dice: Dice) -> Tensor:
+    """Seen from the side, the far elbow and wrist are misplaced by up to about `amount` [N] pixels, and wander."""
+    count, side = len(pixels), view.deg2rad().sin()
+    amount = amount * ((side.abs() - 0.6) / 0.4).clamp(0, 1) * dice.uniform(0, 1, count)
+    wrong = jitter(pixels + amount[:, None, None, None] * dice.normal(count, 1, 17, 2), 0.8 * amount, dice)
+    far = pixels.new_zeros(count, 1, 17, 1)
+    far[:, 0, 7:11, 0] = _far_arm(side) * pixels.new_tensor([0.5, 0.5, 1, 1])
+    return torch.lerp(pixels, wrong, far)
+
+
+def _far_arm(side: Tensor) -> Tensor:
+    """[N, 4] over the elbows and wrists, from the sine of the view: from 0° to 180° the camera sees the left side."""
+    return torch.stack([side < 0, side > 0] * 2, 1)
 
 
 def cut_short(pixels: Tensor, share: float, dice: Dice) -> Tensor:

@@ -26,6 +26,7 @@ class Filmed(NamedTuple):
     labels: Tensor  # from 0, and meaningful only within the batch
     joints: Tensor  # the 3D walks that were filmed
     cameras: Cameras
+    wild: Tensor  # [people × takes]: whether a clip has a pose estimator's errors
 
     def true_views(self, angles: Tensor, fps: float) -> Tensor:
         """The same moments through a level camera at `angles` [N], without detector errors: [N, window, 17, 3]."""
@@ -51,7 +52,8 @@ class FilmedPeople:
         pixels, joints, cameras = zip(*parts, strict=True)
         every = Cameras(*map(torch.cat, zip(*(vars(camera).values() for camera in cameras), strict=True)))
         labels = torch.arange(people, device=dice.device).repeat_interleave(takes)
-        return Filmed(detector.cut_short(torch.cat(pixels), recipe.short, dice), labels, torch.cat(joints), every)
+        poses = detector.cut_short(torch.cat(pixels), recipe.short, dice)
+        return Filmed(poses, labels, torch.cat(joints), every, labels < simulated + retargeted)
 
     def _film(
         self, bank: Bank | None, people: int, takes: int, wild: bool, dice: Dice
@@ -77,5 +79,7 @@ class FilmedPeople:
         cameras = replace(cameras, speed=ground_speed(joints, fps) * ~dice.chance(recipe.treadmill, count))
         pixels = cameras.film(joints + detector.joint_bias(cameras.view, recipe, dice), fps)
         pixels = detector.hide_far_arm(pixels, cameras.view, recipe.hidden_arm, dice)
-        amount = recipe.jitter * (0.4 * dice.normal(count)).exp() * cameras.focal / cameras.distance
-        return detector.swap_sides(detector.jitter(pixels, amount, dice), recipe.swaps, dice), joints, cameras
+        scale = cameras.focal / cameras.distance
+        pixels = detector.guess_far_arm(pixels, cameras.view, recipe.far_arm * scale, dice)
+        amount = recipe.jitter * (0.4 * dice.normal(count)).exp() * scale
+        return detector.swap_sides(detector.misplace(pixels, amount, dice), recipe.swaps, dice), joints, cameras

@@ -19,6 +19,15 @@ from training.fit.schedule import Pace, Schedule
 VIEW_TOLERANCE = 9.0  # degrees: a virtual camera this near to a view counts as being there
 
 
+class People(NamedTuple):
+    """The recognizer's batch. A 2D walk is both estimated and recorded."""
+
+    poses: Tensor  # [N, window, 17, 3]
+    labels: Tensor
+    estimated: Tensor  # [N]: the clip has a pose estimator's proportions and errors
+    recorded: Tensor  # [N]: the clip shows a real walker as a sensor saw them
+
+
 class Pairs(NamedTuple):
     """LUGAN's batch. Clips are [N, window, 17, 3], and views are indices [N] into the model's."""
 
@@ -38,19 +47,22 @@ class Batches:
             self.pictured = PicturedPeople([part.walks for part in flat], [part.angles for part in flat], preparation)
         self.walks = len(self.pictured or ()) + sum(len(motion.length) for motion in motions)
 
-    def people(self, schedule: Schedule, dice: Dice) -> tuple[Tensor, Tensor]:
-        """The recognizer's batch: clips, and a label each."""
+    def people(self, schedule: Schedule, dice: Dice) -> People:
         people, clips = schedule.recognizer.people, schedule.recognizer.clips
-        if self.pictured is None:
-            return self.filmed.batch(people, clips, dice)[:2]
-        if schedule.plain:
-            return self.pictured.plain_batch(people, clips, dice)
-        count = min(max(round(schedule.pictured * people), 1), self.pictured.people)
-        poses, labels = self.pictured.batch(count, clips, self.filmed.recipe, dice)
-        if count == people:
-            return poses, labels
-        filmed = self.filmed.batch(people - count, clips, dice)
-        return torch.cat([poses, filmed.poses]), torch.cat([labels, -1 - filmed.labels])
+        parts = []
+        if self.pictured and schedule.plain:
+            poses, labels = self.pictured.plain_batch(people, clips, dice)
+            return People(poses, labels, torch.zeros_like(labels).bool(), torch.ones_like(labels).bool())
+        if self.pictured:
+            count = min(max(round(schedule.pictured * people), 1), self.pictured.people)
+            poses, labels = self.pictured.batch(count, clips, self.filmed.recipe, dice)
+            every = torch.ones_like(labels).bool()
+            parts.append(People(poses, -1 - labels, every, every))
+            people -= count
+        if people:
+            filmed = self.filmed.batch(people, clips, dice)
+            parts.append(People(filmed.poses, filmed.labels, filmed.wild, ~filmed.wild))
+        return People._make(map(torch.cat, zip(*parts, strict=True)))
 
 
 class FilmedPairs:

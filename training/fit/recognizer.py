@@ -1,7 +1,10 @@
 """Stage 2: both branches learn to tell people apart, while the generator stays frozen."""
 
+import torch
+from torch import Tensor
+
 from training.fit.batch_norm import batch_norms
-from training.fit.batches import Batches
+from training.fit.batches import Batches, People
 from training.fit.optimiser import Optimiser
 from training.fit.schedule import Schedule
 from training.fit.stage import Stage
@@ -16,18 +19,23 @@ class RecognizerStage(Stage):
     def __init__(self, model: GaitModel, batches: Batches, schedule: Schedule, seed: int, team: Team) -> None:
         self.model, self.batches, self.schedule, self.seed, self.team = model, batches, schedule, seed, team
         self.steps, self.networks = schedule.recognizer.total(batches.walks), model
-        learning = [value for name, value in model.named_parameters() if not name.startswith("generator.")]
+        weights = (value for name, value in model.named_parameters() if not name.startswith("generator."))
+        learning = [value for value in weights if value.requires_grad]
         self.optimisers = [Optimiser(learning, schedule.recognizer, self.steps, team)]
         model.eval()
 
     def step(self, step: int) -> dict[str, float]:
         if not self.model.training:  # at the start, and after a validation
             self._set_modes()
-        poses, labels = self.batches.people(self.schedule, self.dice(step))
+        dice, noise = self.dice(step), None
+        batch = self.batches.people(self.schedule, dice)
+        if size := self.model.source.noise_size:
+            blur = self.batches.filmed.recipe.blur * batch.estimated[:, None]
+            noise = self.team.share(blur * dice.normal(len(blur), size))
         with self.team.autocast():
-            branches = self.model.branches(self.team.share(poses))
+            branches = self.model.branches(self.team.share(batch.poses), noise=noise)
         losses = {
-            name: supervised_contrastive(self.team.gather(features, len(labels)), labels, self.schedule.temperature)
+            name: self._loss(self.team.gather(features, len(batch.labels)), batch)
             for name, features in zip(("source", "generative"), branches, strict=False)
         }
         values = self.finite(losses, step)
@@ -35,6 +43,20 @@ class RecognizerStage(Stage):
         self.optimisers[0].backward(sum(others, first))
         self.optimisers[0].step(step)
         return values
+
+    def _loss(self, features: Tensor, batch: People) -> Tensor:
+        """Experts come in pairs, of which one learns from the estimated clips and the other from the recorded ones.
+
+        An expert that saw both would learn to tell them apart, and then take a real camera's walks for the wrong kind.
+        """
+        temperature = self.schedule.temperature
+        if features.shape[1] == 1:
+            return supervised_contrastive(features, batch.labels, temperature)
+        losses = []
+        for place, clips in enumerate((batch.estimated, batch.recorded)):
+            clips = clips | (clips.sum() < 2 * self.schedule.recognizer.clips)  # with under two people, it takes all
+            losses.append(supervised_contrastive(features[:, place::2][clips], batch.labels[clips], temperature))
+        return torch.stack(losses).mean()
 
     def _set_modes(self) -> None:
         self.model.train()

@@ -4,67 +4,87 @@ import torch
 from torch import Tensor, nn
 
 from training.models.config import ModelConfig
+from training.models.experts import EXPERTS, Experts
 from training.models.hypergraph import SpatialConv
-from training.models.layers import Residual, mean_and_spread, temporal, time_shares
+from training.models.layers import mean_and_spread, temporal, time_shares, upright
 from training.models.lugan import Compose
 from training.models.measures import Measures
+from training.models.statistics import LABELS, Statistics
 
-JOINT_WIDTH, VIEW_WIDTH, GENERATOR_WIDTH = 4, 8, 64
+JOINT_WIDTH, FRAME_WIDTH, VIEW_WIDTH, HEAD_WIDTH, GENERATOR_WIDTH = 4, 64, 16, 160, 64
+WHOLE_BODY = 2  # a pair of experts in each branch reads the whole body
+STEP = 2  # the networks read every second frame
 
 
-class Trunk(nn.Module):
-    """Features per frame [N, inputs, T] → [N, outputs]. Time is halved twice."""
+def _head(inputs: int, outputs: int) -> nn.Sequential:
+    hidden = [nn.Linear(inputs, HEAD_WIDTH), nn.BatchNorm1d(HEAD_WIDTH), nn.ReLU()]
+    return nn.Sequential(*hidden, nn.Linear(HEAD_WIDTH, outputs), nn.Unflatten(1, (WHOLE_BODY, -1)))
 
-    def __init__(self, inputs: int, width: int, outputs: int) -> None:
+
+class Learned(nn.Module):
+    """Hypergraph convolution, then convolutions over time: a pose and its measures → [N, WHOLE_BODY, size]."""
+
+    pairs: Tensor
+
+    def __init__(self, levels: tuple[str, ...], size: int) -> None:
         super().__init__()
+        inputs, width = Measures.SIZE + 9 * JOINT_WIDTH, FRAME_WIDTH
+        self.spatial = SpatialConv(2, JOINT_WIDTH, levels)
+        self.register_buffer("pairs", nn.functional.one_hot((torch.arange(17) + 1) // 2).T.float(), persistent=False)
         self.frame = nn.Sequential(nn.BatchNorm1d(inputs), temporal(inputs, width, 1), nn.ReLU())
-        self.early = nn.Sequential(temporal(width, width, 3, 2), nn.ReLU(), Residual(temporal(width, width, 3)))
-        self.late = nn.Sequential(temporal(width, width, 3, 2), nn.ReLU(), Residual(temporal(width, width, 3)))
-        pooled, hidden = 2 * inputs + 2 * width, 2 * width
-        self.norm = nn.BatchNorm1d(pooled)
-        self.head = nn.Sequential(
-            nn.Linear(pooled, hidden), nn.BatchNorm1d(hidden), nn.ReLU(), nn.Linear(hidden, outputs)
-        )
+        self.early = nn.Sequential(temporal(width, width, 3, 2), nn.ReLU())
+        self.late = nn.Sequential(temporal(width, width, 3, 2), nn.ReLU())
+        self.norm = nn.BatchNorm1d(inputs + 2 * width)
+        self.head = _head(inputs + 2 * width, WHOLE_BODY * size)
 
-    def forward(self, x: Tensor, weight: Tensor) -> Tensor:
+    def forward(self, pose: Tensor, measures: Tensor, weight: Tensor) -> Tensor:
+        # Both sides share their weights, so adding each pair's features hides which side the estimator called left.
+        x = torch.cat([measures, (self.pairs @ self.spatial(pose)).flatten(1, 2)], 1)
         early = self.early(self.frame(x) * weight)
-        late = self.late(early)
-        means = [(part @ time_shares(weight, part.shape[-1])).squeeze(-1) for part in (early, late)]
-        return self.head(self.norm(torch.cat([mean_and_spread(x, weight), *means], 1)))
+        means = [part @ time_shares(weight, part.shape[-1]) for part in (x, early, self.late(early))]
+        return self.head(self.norm(torch.cat(means, 1).squeeze(-1)))
 
 
 class SourceBranch(nn.Module):
-    """Pose [N, 2, 17, T] → [N, outputs]."""
+    """Pose [N, 2, 17, T] → [N, experts, size]: those that read statistics, and those that learn their features."""
+
+    noise_size = len(LABELS)
 
     def __init__(self, config: ModelConfig, outputs: int) -> None:
         super().__init__()
+        size = outputs // (len(EXPERTS) + WHOLE_BODY)
         self.measures = Measures()
-        self.spatial = SpatialConv(2, JOINT_WIDTH, config.levels)
-        self.trunk = Trunk(Measures.SIZE + 9 * JOINT_WIDTH, 96, outputs)
-        self.pairs: Tensor
-        self.register_buffer("pairs", nn.functional.one_hot((torch.arange(17) + 1) // 2).T.float(), persistent=False)
+        self.statistics = Statistics(config.preparation, STEP)
+        self.experts = Experts(size)
+        self.learned = Learned(config.levels, size)
 
-    def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
-        # Both sides share their weights, so adding each pair's features hides which side the estimator called left.
-        learned = (self.pairs @ self.spatial(pose)).flatten(1, 2)
-        return self.trunk(torch.cat([self.measures(pose), learned], 1), weight)
+    def forward(self, pose: Tensor, weight: Tensor, noise: Tensor | None = None) -> Tensor:
+        pose, lean = upright(pose, weight)
+        # Measures can be averaged over frames, but not poses: an estimator may swap the legs from one to the next.
+        measures = nn.functional.avg_pool1d(self.measures(pose), STEP, ceil_mode=True)
+        pose, weight = pose[..., ::STEP].contiguous(), weight[..., ::STEP]
+        experts = self.experts(self.statistics(pose, lean, measures, weight), noise)
+        return torch.cat([experts, self.learned(pose, measures, weight)], 1)
 
 
 class GenerativeBranch(nn.Module):
-    """Generated views [N, V, 2, 17, T] → [N, outputs]: a head of its own for each view, then one trunk."""
+    """Generated views [N, V, 2, 17, T] → [N, WHOLE_BODY, size]: a head of its own for each view, then one trunk."""
 
-    frame_step = 2
+    frame_step = 3
 
     def __init__(self, config: ModelConfig, outputs: int) -> None:
         super().__init__()
-        views = len(config.views)
+        views, inputs = len(config.views), 2 * Measures.SIZE
         self.measures = Measures()
-        self.heads = temporal(views * Measures.SIZE, views * VIEW_WIDTH, 1, groups=views)
-        self.trunk = Trunk(views * VIEW_WIDTH, 64, outputs)
+        self.norm = nn.BatchNorm1d(views * inputs, eps=1e-7)
+        self.heads = nn.Sequential(temporal(views * inputs, views * VIEW_WIDTH, 1, groups=views), nn.ReLU())
+        self.trunk = _head(views * VIEW_WIDTH, outputs)
 
     def forward(self, views: Tensor, weight: Tensor) -> Tensor:
-        measures = self.measures(views.flatten(0, 1)).reshape(-1, views.shape[1] * Measures.SIZE, views.shape[-1])
-        return self.trunk(self.heads(measures), weight)
+        count = views.shape[1]
+        measures = self.measures(views.flatten(0, 1)).reshape(-1, count * Measures.SIZE, views.shape[-1])
+        by_view = mean_and_spread(measures, weight).unflatten(1, (2, count, -1)).transpose(1, 2).flatten(1)
+        return self.trunk(self.heads(self.norm(by_view).T[None])[0].T)
 
 
 class Generator(nn.Module):
@@ -82,6 +102,7 @@ class Generator(nn.Module):
         self.compose = Compose(config.lu)
 
     def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
+        pose = pose[..., ::STEP]
         frames = self.encoder(torch.cat([self.measures(pose), pose.flatten(1, 2)], 1))
         clip = (frames @ time_shares(weight, frames.shape[-1])).squeeze(-1)
         return self.compose(self.factors(self.fuse(clip)).unflatten(1, (-1, 2, 3, 3)))

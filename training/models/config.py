@@ -16,9 +16,7 @@ class ModelConfig:
     views: tuple[float, ...] = CASIA_VIEWS  # none: no generator and no generative branch
     levels: tuple[str, ...] = HYPERGRAPHS  # none: plain graph convolution
     lu: bool = True  # false: Q is predicted directly
-    frame_stride: int = 2  # this many frames are averaged into one before the first layer
-    source_size: int = 160  # of the embedding's 256 values
-    source_share: float = 0.7  # of the cosine between two embeddings
+    source_size: int = 224  # of the embedding's 256 values
 
     @staticmethod
     def from_dict(stored: dict[str, Any]) -> "ModelConfig":
@@ -29,5 +27,5 @@ class ModelConfig:
 
 PRESETS = {
     "default": ModelConfig(),
-    "paper": ModelConfig("paper", frame_stride=1, source_size=128, source_share=0.5),
+    "paper": ModelConfig("paper", source_size=128),
 }

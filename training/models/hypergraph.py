@@ -3,11 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-BONES = (
-    *((0, 1), (0, 2), (1, 3), (2, 4), (3, 5), (4, 6)),
-    *((5, 6), (5, 7), (7, 9), (6, 8), (8, 10), (5, 11), (6, 12)),
-    *((11, 12), (11, 13), (13, 15), (12, 14), (14, 16)),
-)
+from gait_sdk.poses.skeletons import BONES
+
 EDGES: dict[str, tuple[tuple[int, ...], ...]] = {
     "joint": BONES,
     "part": ((0, 1, 2, 3, 4), (5, 6, 11, 12), (5, 7, 9), (6, 8, 10), (11, 13, 15), (12, 14, 16)),

@@ -33,3 +33,12 @@ def mean_and_spread(x: Tensor, weight: Tensor) -> Tensor:
     shares = time_shares(weight, x.shape[-1])
     mean = x @ shares
     return torch.cat([mean, (x - mean).abs() @ shares], 1).squeeze(-1)
+
+
+def upright(pose: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
+    """A pose [N, 2, 17, T] turned so that the body's mean axis is vertical, and the sine of that turn [N, 1]."""
+    mean = (pose.flatten(1, 2) @ time_shares(weight, pose.shape[-1])).unflatten(1, (2, 17))[..., 0]
+    up = nn.functional.normalize(mean[..., 5:7].mean(-1) - mean[..., 13:].mean(-1), eps=1e-6)
+    sin, cos = up[:, :1], -up[:, 1:]
+    turn = torch.cat([cos, sin, -sin, cos], 1).unflatten(1, (2, 2))
+    return (turn @ pose.flatten(2)).view_as(pose), sin

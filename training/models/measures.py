@@ -6,6 +6,11 @@ from torch import Tensor, nn
 EARS, SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES = (slice(left, left + 2) for left in range(3, 17, 2))
 SOFTENING = 1e-4  # keeps the angle of a vanishing vector from being noise
 
+_MIDDLES = ("head", "head", "trunk", "arms", "arms", "arms", "legs", "legs")
+_SPANS = ("head", "width", "arms", "arms", "width", "legs", "legs", "arms", "arms", "legs", "legs")
+_LIMBS = ("arms", "arms", "legs", "legs")
+PARTS = (*_MIDDLES * 2, *_MIDDLES[1:], *_SPANS * 3, *_LIMBS * 2)  # of the body, for each measure
+
 
 class Measures(nn.Module):
     """[N, 2, 17, T] → [N, SIZE, T].
@@ -14,7 +19,7 @@ class Measures(nn.Module):
     between each pair of bones; and the sum and gap of each pair of bone lengths.
     """
 
-    SIZE = 64
+    SIZE = len(PARTS)
     vectors: Tensor
 
     def __init__(self) -> None:

@@ -22,26 +22,22 @@ class Normalised(NamedTuple):
 
 
 class Normalise(nn.Module):
-    """[N, window, 17, 3] → `Normalised`, with every `stride` frames averaged into one."""
+    """[N, window, 17, 3] → `Normalised`."""
 
-    pool: Tensor
     spans: Tensor
     shares: Tensor
     smooth: Tensor
 
-    def __init__(self, preparation: Preparation, stride: int) -> None:
+    def __init__(self, preparation: Preparation) -> None:
         super().__init__()
-        frames = preparation.window // stride
-        owner = (torch.arange(preparation.window) // stride).clamp(max=frames - 1)
-        pool = nn.functional.one_hot(owner).float()
         joint = torch.eye(17)
         torso = (joint[5] + joint[6] - joint[11] - joint[12]) / 2
-        seconds = torch.arange(frames) * stride / preparation.fps
+        seconds = torch.arange(preparation.window) / preparation.fps
+        smooth = (-0.5 * ((seconds[:, None] - seconds) / SMOOTHING).square()).softmax(0)
         constants = {
-            "pool": pool / pool.sum(0),
             "spans": torch.cat([torso[None], joint[13:] - joint[11:15]]),
             "shares": torch.tensor([[1, 0.5, 0.5, 0.5, 0.5]]),
-            "smooth": (-0.5 * ((seconds[:, None] - seconds) / SMOOTHING).square()).softmax(0),
+            "smooth": smooth * (smooth > 1e-12),
         }
         for name, value in constants.items():
             self.register_buffer(name, value, persistent=False)
@@ -49,11 +45,10 @@ class Normalise(nn.Module):
     def forward(self, poses: Tensor) -> Normalised:
         with torch.autocast(poses.device.type, enabled=False):
             pixels = poses.float().flatten(2).mT.unflatten(1, (17, 3)).transpose(1, 2)  # [N, 3, 17, window]
-            weight = pixels[:, 2:, 11].sign() @ self.pool
             points = pixels[:, :2]
             hips = (points[:, :, 11:12] + points[:, :, 12:13]) / 2
-            centred = (points - hips) @ self.pool
+            centred = points - hips
             x, y = (self.spans @ centred).split(1, 1)
             size = (self.shares @ (x * x + y * y).sqrt() @ self.smooth).clamp(min=1e-6)
             # No joint is two body lengths from the hips: the limit keeps a detector's wild guess from swamping a clip.
-            return Normalised((centred / size).clamp(-2, 2), weight, hips @ self.pool, size)
+            return Normalised((centred / size).clamp(-2, 2), pixels[:, 2:, 11].sign(), hips, size)

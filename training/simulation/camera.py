@@ -28,7 +28,7 @@ class Cameras:
     def level(view: Tensor, distance: float = 6.5, height: float = 1.5) -> "Cameras":
         """The same plain camera at each view."""
         zero = torch.zeros_like(view, dtype=torch.float32)
-        return Cameras(zero + view, zero + distance, zero + height, zero + 1000, zero, zero, zero, zero + 1.2)
+        return Cameras(view.float(), zero + distance, zero + height, zero + 1000, zero, zero, zero, zero + 1.2)
 
     @staticmethod
     def studio(view: Tensor, dice: Dice) -> "Cameras":

@@ -11,7 +11,7 @@ HEAD_WIDTHS = (64, 64, 32)
 
 
 class Trunk(nn.Module):
-    """Blocks 4 to 7, and the mean over joints and real frames: [N, inputs, 17, T] → [N, outputs]."""
+    """Blocks 4 to 7, and the mean over joints and real frames: [N, inputs, 17, T] → [N, 1, outputs]."""
 
     def __init__(self, inputs: int, outputs: int, levels: tuple[str, ...]) -> None:
         super().__init__()
@@ -25,11 +25,13 @@ class Trunk(nn.Module):
 
     def forward(self, x: Tensor, weight: Tensor) -> Tensor:
         frames = self.blocks(x).mean(2)
-        return self.head((frames @ time_shares(weight, frames.shape[-1])).squeeze(-1))
+        return self.head((frames @ time_shares(weight, frames.shape[-1])).mT)
 
 
 class SourceBranch(nn.Module):
-    """Pose [N, 2, 17, T] → [N, outputs]."""
+    """Pose [N, 2, 17, T] → [N, 1, outputs]."""
+
+    noise_size = 0
 
     def __init__(self, config: ModelConfig, outputs: int) -> None:
         super().__init__()
@@ -41,7 +43,7 @@ class SourceBranch(nn.Module):
 
 
 class GenerativeBranch(nn.Module):
-    """Generated views [N, V, 2, 17, T] → [N, outputs]. The trunk reads the heads' joined channels, as in ResGCN."""
+    """Generated views [N, V, 2, 17, T] → [N, 1, outputs]. The trunk reads the heads' joined channels, as in ResGCN."""
 
     frame_step = 1
 

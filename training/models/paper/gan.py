@@ -71,7 +71,7 @@ class Generator(nn.Module):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        frames = config.preparation.window // config.frame_stride
+        frames = config.preparation.window
         self.pose, self.views = PoseEncoder(), ViewEncoder(len(config.views), frames)
         self.factors = nn.ModuleList([Cnn(frames), Cnn(frames)])
         self.compose = Compose(config.lu)
@@ -90,7 +90,7 @@ class Discriminator(nn.Module):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        frames = config.preparation.window // config.frame_stride
+        frames = config.preparation.window
         self.candidate, self.source, self.views = PoseEncoder(), PoseEncoder(), ViewEncoder(len(config.views), frames)
         self.cnn = Cnn(frames)
 
