@@ -47,12 +47,10 @@ def command(
     if out.exists() and any(out.iterdir()):
         raise GaitError(f"{out} is not empty: give a new folder")
 
-    import numpy as np
-
     from gait_sdk import PoseSequence, write_poses
     from training.simulation import simulate_walks
 
-    made = simulate_walks(people, list(np.array(views, np.float32)), walks, seconds, fps, seed)
+    made = simulate_walks(people, views, walks, seconds, fps, seed)
     target = out.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     # An interrupted run must not leave a part that passes for the whole set.

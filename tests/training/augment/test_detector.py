@@ -52,3 +52,17 @@ def test_a_short_clip_holds_its_last_pose_with_no_confidence(pixels):
         kept = int(clip[:, 0, 2].sum())
         assert 0 < kept < len(whole) and torch.equal(clip[:kept, :, :2], whole[:kept])
         assert (clip[kept:, :, :2] == whole[kept - 1]).all() and not clip[kept:, :, 2].any()
+
+
+def test_misplaced_joints_keep_part_of_their_error_through_the_clip(pixels):
+    amount = torch.full([len(pixels)], 3.0)
+    torch.testing.assert_close(detector.misplace(pixels, 0 * amount, Dice(0)), pixels)
+    lasting, passing = ((err(pixels, amount, Dice(0)) - pixels).mean(1) for err in (detector.misplace, detector.jitter))
+    assert lasting.std() > 1.3 * passing.std()
+
+
+@pytest.mark.parametrize(("view", "far"), [(0, []), (90, [8, 10]), (270, [7, 9])])
+def test_only_the_far_arm_of_a_side_view_is_guessed(pixels, view, far):
+    every = torch.ones(len(pixels))
+    result = detector.guess_far_arm(pixels, view * every, 5 * every, Dice(0))
+    assert (result != pixels).any(dim=(0, 1, 3)).nonzero()[:, 0].tolist() == far

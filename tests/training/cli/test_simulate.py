@@ -13,11 +13,11 @@ SMALL = ["--people", 2, "--views", 90, "--walks", 1]
 
 
 def test_the_files_hold_the_simulators_walks(gait_train, tmp_path):
-    options = ["--people", 2, "--views", "90,45,90", "--seconds", 1, "--fps", 25, "--seed", 7]
+    options = ["--people", 2, "--views", "90,22.5,90", "--seconds", 1, "--fps", 25, "--seed", 7]
     assert "8 walks of 2 simulated people" in gait_train("simulate", tmp_path / "new" / "set", *options)
-    [walk] = read_poses(tmp_path / "new/set/sim7-002/45/walk2.npz")
+    [walk] = read_poses(tmp_path / "new/set/sim7-002/22.5/walk2.npz")
     assert walk.fps == 25
-    np.testing.assert_array_equal(walk.keypoints, simulate_walks(2, (45, 90), 2, 1, 25, seed=7).keypoints[5])
+    np.testing.assert_array_equal(walk.keypoints, simulate_walks(2, (22.5, 90), 2, 1, 25, seed=7).keypoints[5])
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["set"]
 
 
