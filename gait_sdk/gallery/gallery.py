@@ -204,7 +204,8 @@ class Gallery:
         usable = intake.usable_walks(sequences)
         kept, adapter = list(usable.values()), before.adapter() or SiteAdapter.neutral(EMBEDDING_SIZE)
         cameras = [check_camera(cameras[i]) for i in usable]
-        named = NamedWalks(adapter.apply(self.sdk.embed(kept), cameras), [names[i] for i in usable], cameras)
+        vectors = adapter.apply(self.sdk.embed(kept), cameras, centred=False)
+        named = NamedWalks(vectors, [names[i] for i in usable], cameras)
         model = replace(Calibration.from_dict(self.sdk.info.calibration), rate=rate)
         calibration = fit_site(named, lookalike_distances(self.sdk, kept), model, adapter.shift)
         if plot is not None:

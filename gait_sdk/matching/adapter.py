@@ -4,7 +4,7 @@ import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,8 @@ class SiteAdapter:
 
     offsets: dict[str, np.ndarray] = field(repr=False)  # by camera; one that saw too few people has none
     damping: np.ndarray = field(repr=False)  # [K, D]
-    shift: float = 0.0  # what it adds to strangers' log distances, and so to thresholds
+    centre: np.ndarray = field(repr=False)  # [D]: what all of the site's walks share
+    shift: float = 0.0  # what it adds to strangers' log distances, uncentred, and so to thresholds
 
     @property
     def cameras(self) -> list[str]:
@@ -35,7 +36,7 @@ class SiteAdapter:
 
     @classmethod
     def neutral(cls, size: int) -> "SiteAdapter":
-        return cls({}, np.empty((0, size), np.float32))
+        return cls({}, np.empty((0, size), np.float32), np.zeros(size, np.float32))
 
     @classmethod
     def fit(cls, embeddings: Any, cameras: Iterable[Any], directions: Iterable[Any] | None = None) -> "SiteAdapter":
@@ -66,12 +67,18 @@ class SiteAdapter:
         for (name, _), offset in zip(seen, view_offsets(list(seen.values())), strict=True):
             by_camera[name].append(offset)
         offsets = {name: np.mean(own, 0).astype(np.float32) for name, own in by_camera.items()}
-        unshifted = cls(offsets, view_damping(list(seen.values())))
+        damping = view_damping(list(seen.values()))
+        # Cameras that saw different people have no centre in common.
+        centre = np.mean([crowd.trust * crowd.mean for crowd in seen.values()], 0) * bool(len(damping))
+        unshifted = cls(offsets, damping, centre.astype(np.float32))
         moves = [unshifted._move(crowd.vectors, name) for (name, _), crowd in seen.items()]
-        return cls(offsets, unshifted.damping, float(np.mean(moves)))
+        return replace(unshifted, shift=float(np.mean(moves)))
 
-    def apply(self, embeddings: Any, cameras: Any) -> np.ndarray:
-        """[N, D] and N cameras, or [D] and one, to float32 of unit length. A camera may be unknown, or None."""
+    def apply(self, embeddings: Any, cameras: Any, *, centred: bool = True) -> np.ndarray:
+        """[N, D] and N cameras, or [D] and one, to float32 of unit length. A camera may be unknown, or None.
+
+        Centred embeddings rank people better. Galleries leave them uncentred, which tells strangers apart better.
+        """
         vectors = _unit_rows(embeddings)
         if vectors.ndim not in (1, 2) or vectors.shape[-1] != self.damping.shape[1]:
             raise GaitError(f"this adapter takes embeddings of {self.damping.shape[1]} values, not {vectors.shape}")
@@ -82,11 +89,11 @@ class SiteAdapter:
         ):
             if name in self.offsets:
                 row -= self.offsets[name]
-        return unit(damp(vectors, self.damping))
+        return unit(damp(vectors - centred * self.centre, self.damping))
 
     def to_bytes(self) -> bytes:
         offsets = {name: offset.tolist() for name, offset in self.offsets.items()}
-        fields = {"size": self.damping.shape[1], "damping": self.damping.tolist(), "shift": self.shift}
+        fields = {"centre": self.centre.tolist(), "damping": self.damping.tolist(), "shift": self.shift}
         return json.dumps({"version": FORMAT_VERSION, "offsets": offsets, **fields}).encode()
 
     @classmethod
@@ -95,17 +102,20 @@ class SiteAdapter:
             fields = json.loads(stored)
             if fields["version"] > FORMAT_VERSION:
                 raise GaitError(f"the adapter has format version {fields['version']}: upgrade lugan-gait to read it")
-            size, shift = fields["size"], float(fields["shift"])
+            centre, shift = np.array(fields["centre"], np.float32).ravel(), float(fields["shift"])
+            size = len(centre)
             offsets = {name: np.array(row, np.float32).reshape(size) for name, row in fields["offsets"].items()}
             rows = np.array(fields["damping"], np.float32).reshape(-1, size)
-            np.asarray_chkfinite(np.concatenate([rows, *offsets.values(), shift], axis=None))
+            np.asarray_chkfinite(np.concatenate([rows, centre, *offsets.values(), shift], axis=None))
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise GaitError(f"the adapter is damaged ({type(error).__name__}: {error}): adapt again") from error
-        return cls(offsets, rows, shift)
+        return cls(offsets, rows, centre, shift)
 
     def _move(self, vectors: np.ndarray, camera: str) -> float:
         pairs = np.triu_indices(len(vectors), 1)
-        before, after = (log_distances(each, each)[pairs] for each in (vectors, self.apply(vectors, camera)))
+        before, after = (
+            log_distances(each, each)[pairs] for each in (vectors, self.apply(vectors, camera, centred=False))
+        )
         return shift_between(before, after)
 
 

@@ -13,7 +13,7 @@ from gait_sdk.matching.walks import NamedWalks
 
 MOST_WALKS = 4000  # every pair of them is compared
 FEWEST_PEOPLE = 5
-ELSEWHERE_MARGIN = 0.35  # strangers at a new site may come this much closer than at the worst one measured
+ELSEWHERE_MARGIN = 0.5  # strangers at a new site may come this much closer than at the worst one measured
 TAIL = 0.03  # the share of trials that the slope is fitted to
 SLOPES = (2.0, 6.0)  # a steeper one would promise rare shares that few people cannot show
 

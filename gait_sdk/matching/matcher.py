@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 
 from gait_sdk.errors import GaitError
@@ -43,7 +44,8 @@ class Matcher:
     ) -> None:
         self._calibration, self._people, self._walks = calibration, people, walks
         self._adapter = adapter or SiteAdapter.neutral(sample.vectors.shape[1])
-        self._cohort = Cohort(self._adapter.apply(sample.vectors, sample.cameras), sample.names, calibration.slope)
+        self._adapt = partial(self._adapter.apply, centred=False)
+        self._cohort = Cohort(self._adapt(sample.vectors, sample.cameras), sample.names, calibration.slope)
         self._shift = self._adapter.shift + self._cohort.shift
 
     def identify(
@@ -74,7 +76,7 @@ class Matcher:
         return Decision(reason is None, ranked[:k], threshold, rate, reason)
 
     def _rank(self, probe: Probe, walks: NamedWalks, count: int) -> tuple[Candidate, ...]:
-        people, adapt = People(walks.names), self._adapter.apply
+        people, adapt = People(walks.names), self._adapt
         distances = self._cohort.distances(
             adapt(probe.vector, probe.camera), adapt(walks.vectors, walks.cameras), people
         )

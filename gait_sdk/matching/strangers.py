@@ -21,6 +21,7 @@ FAR_TAIL = 5e-4
 # A few people seldom include the near twins that most errors come from. So this much log distance is taken off what
 # they show, divided by the number of their pairs and of their trials.
 DOUBT_OF_PAIRS, DOUBT_OF_TRIALS = 2.0, 20.0
+LEAST_DOUBT = 0.07  # keeps one gallery's luck from tripling the rate
 MOST_DOUBT_WHEN_STRICTER = 0.15
 
 
@@ -63,7 +64,7 @@ class Trials:
 
     @property
     def doubt(self) -> float:
-        return DOUBT_OF_PAIRS / self.pairs + DOUBT_OF_TRIALS / len(self.distances)
+        return max(LEAST_DOUBT, DOUBT_OF_PAIRS / self.pairs + DOUBT_OF_TRIALS / len(self.distances))
 
     def within(self, share: float, slope: float) -> float:
         """The log distance that this share of strangers come within."""
