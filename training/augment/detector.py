@@ -13,8 +13,11 @@ _SWAP_RATE = (0.02, 0.02, 0.2)  # the highest chance per frame for each of those
 _UNSURE = (0.6, 0.6, 0.6, 0.6, 0.6, 0.8, 0.8, 1.1, 1.1, 1.3, 1.3, 1, 1, 1.1, 1.1, 1.3, 1.3)
 
 
-def joint_bias(view: Tensor, recipe: Recipe, dice: Dice) -> Tensor:
-    """Offsets [N, 1, 17, 3] in metres on the body, for clips filmed from `view` [N] degrees by one estimator."""
+def joint_bias(view: Tensor, recipe: Recipe, dice: Dice, estimators: int = 1) -> Tensor:
+    """Offsets [N, 1, 17, 3] in metres on the body, for clips filmed from `view` [N] degrees.
+
+    The clips are shared out among the estimators, in equal runs.
+    """
 
     def mirrored(count: int) -> Tensor:
         offsets = dice.normal(count, 17, 3)[:, _LEFT_TWIN]
@@ -22,9 +25,10 @@ def joint_bias(view: Tensor, recipe: Recipe, dice: Dice) -> Tensor:
         return offsets
 
     angle = view.deg2rad()
-    by_view = (torch.stack([angle.cos(), (2 * angle).cos()], 1) @ mirrored(2).flatten(1)).view(-1, 17, 3)
+    terms = [recipe.convention + 0 * angle, recipe.view_bias * angle.cos(), recipe.view_bias * (2 * angle).cos()]
+    habits = torch.stack(terms, 1).view(estimators, -1, 3) @ mirrored(3 * estimators).reshape(estimators, 3, -1)
     per_clip = 0.85 * mirrored(len(view)) + 0.5 * dice.normal(len(view), 17, 3)
-    bias = recipe.convention * mirrored(1) + recipe.view_bias * by_view + recipe.clothes * per_clip
+    bias = habits.view(-1, 17, 3) + recipe.clothes * per_clip
     return (bias * bias.new_tensor(_UNSURE)[:, None])[:, None]
 
 

@@ -67,7 +67,7 @@ class FilmedPeople:
             style += Style.paced(recipe.pace * dice.normal(count) * (1 + 2 * dice.chance(recipe.hurry, count)))
         seconds = style.rate.exp()[:, None] * torch.arange(self.preparation.window, device=dice.device) / fps
         if bank:
-            bones = bank.play(bank.pick(people, takes, dice), seconds, dice)
+            bones = bank.play(bank.pick(people, takes, dice, twins=wild), seconds, dice)
         else:
             bones = Walkers.draw(people, takes, dice, recipe.drift).play(seconds + dice.uniform(0, 2, count, 1))
         bones = style.apply(bones)
@@ -77,7 +77,7 @@ class FilmedPeople:
 
         joints, cameras = to_joints(carry(bones, recipe.carry, dice)), Cameras.anywhere(count, dice)
         cameras = replace(cameras, speed=ground_speed(joints, fps) * ~dice.chance(recipe.treadmill, count))
-        pixels = cameras.film(joints + detector.joint_bias(cameras.view, recipe, dice), fps)
+        pixels = cameras.film(joints + detector.joint_bias(cameras.view, recipe, dice, people), fps)
         pixels = detector.hide_far_arm(pixels, cameras.view, recipe.hidden_arm, dice)
         scale = cameras.focal / cameras.distance
         pixels = detector.guess_far_arm(pixels, cameras.view, recipe.far_arm * scale, dice)

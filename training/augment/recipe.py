@@ -11,16 +11,16 @@ class Recipe:
 
     # Between the walks of one person.
     drift: float = 0.25  # of the spread between people
-    pace: float = 0.025
-    hurry: float = 0.15  # share of walks in a hurry or strolling
-    carry: float = 0.1  # share of walks with a bag or phone in one hand
+    pace: float = 0.035
+    hurry: float = 0.25  # share of walks in a hurry or strolling
+    carry: float = 0.15  # share of walks with a bag or phone in one hand
     treadmill: float = 0.1  # share of walks that stay in one place in the picture
     short: float = 0.2  # share of walks shorter than a window
 
     # The pose estimator, in metres on the body.
-    convention: float = 0.008  # where it puts each joint, shared by the batch
-    clothes: float = 0.004  # the same for one clip
-    view_bias: float = 0.004  # how that changes with the view
+    convention: float = 0.008  # where it puts each joint, the same in all clips of a person
+    clothes: float = 0.004  # how that changes from clip to clip
+    view_bias: float = 0.004  # and with the view
     jitter: float = 0.011
     swaps: float = 0.4  # share of clips with runs of left-right swaps
     hidden_arm: float = 0.4  # share of side views whose far arm is drawn onto the near one

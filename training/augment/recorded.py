@@ -31,9 +31,10 @@ class Bank:
         self.walks = labels.unique(return_counts=True)[1]
         self.first = self.walks.cumsum(0) - self.walks
 
-    def pick(self, people: int, takes: int, dice: Dice) -> Tensor:
-        """Walks [people × takes]. People come in pairs who share a walker, so only their new style tells them apart."""
-        person = dice.shuffled(len(self.walks))[torch.arange(people, device=dice.device) // 2 % len(self.walks), None]
+    def pick(self, people: int, takes: int, dice: Dice, twins: bool = True) -> Tensor:
+        """Walks [people × takes]. Twins are pairs who share a walker, so only their new style tells them apart."""
+        walker = torch.arange(people, device=dice.device) // (2 if twins else 1)
+        person = dice.shuffled(len(self.walks))[walker % len(self.walks), None]
         return self.by_person[self.first[person] + dice.integers(1 << 30, people, takes) % self.walks[person]].flatten()
 
     def play(self, walks: Tensor, seconds: Tensor, dice: Dice) -> Tensor:
