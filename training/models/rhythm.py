@@ -25,7 +25,7 @@ class Rhythm(nn.Module):
     def __init__(self, frames: int, fps: float) -> None:
         super().__init__()
         joint = torch.eye(17)
-        cadences = torch.linspace(*map(math.log, STEPS_PER_SECOND), BINS).exp()
+        cadences = torch.linspace(math.log(STEPS_PER_SECOND[0]), math.log(STEPS_PER_SECOND[1]), BINS).exp()
         seconds = torch.arange(frames) / fps
         self.register_buffer("apart", joint[5::2] - joint[6::2], persistent=False)
         self.register_buffer("strides", _waves(cadences / 2, seconds), persistent=False)
