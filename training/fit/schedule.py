@@ -45,7 +45,7 @@ ADVERSARIAL_RATE = 1e-3  # the highest that is stable without the reconstruction
 class Schedule:
     lugan: Pace = Pace(3e-3, steps=600, people=64, clips=2, betas=(0.5, 0.999))
     losses: LuganLosses = field(default_factory=LuganLosses)
-    recognizer: Pace = Pace(4e-3, steps=13_000, people=48, weight_decay=0.02)
+    recognizer: Pace = Pace(4e-3, steps=15_000, people=48, weight_decay=0.02)
     temperature: float = 0.1
     pictured: float = 0.5  # share of a batch's people that 2D walks fill, if there are any; virtual cameras do the rest
     plain: bool = False  # the paper's batches: copies of random walks, with only a crop and Gaussian noise
