@@ -4,12 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from gait_sdk.errors import GaitError
+from gait_sdk.model.info import EMBEDDING_SIZE
 from training.models import compact, paper
 from training.models.config import ModelConfig
 from training.models.lugan import project
 from training.models.normalise import Normalise
 
-EMBEDDING_SIZE = 256
 FAMILIES = {"default": compact, "paper": paper}
 
 
