@@ -27,9 +27,9 @@ def outcomes(sdk: GaitSDK, enrolled: Sequence[Walk], probes: Sequence[Walk]) -> 
     """With default settings. A walk that the quality gate refuses counts as not named."""
     counts, rng = Counter[str](), np.random.default_rng(SEED)
     with tempfile.TemporaryDirectory() as folder, Gallery(Path(folder, "people.db"), sdk, create=True) as gallery:
-        for walk in enrolled:
+        for named in enrolled:
             with suppress(UnusableWalk):
-                gallery.enroll_many([walk])
+                gallery.enroll_many([named])
         names = gallery.names()
         for name, walk, camera in probes if names else ():
             said = gallery.identify(walk, camera=camera).name
