@@ -42,6 +42,7 @@ class Gallery:
             if not hasattr(sdk, "embed"):
                 raise GaitError(f"a gallery takes a GaitSDK, not {type(sdk).__name__}")
             self.sdk = sdk
+        self.removals = 0  # through this instance: a stream can check that at every frame, at no cost
         self._store = open_store(location)
         self._search: Search | None = None
         try:
@@ -150,7 +151,17 @@ class Gallery:
         names = [check_label(each) for each in (name, *more)]
         with self._store.transaction("write"):
             people = {self._store.person(each) for each in names}
+            self.removals += 1
             return sum(map(self._store.erase, people))
+
+    def removed_among(self, names: Iterable[str], mark: int | None = None) -> tuple[set[str], int]:
+        """Those of `names`, which this gallery once gave, that it no longer holds, and a mark for the next call.
+
+        With the last call's mark, no name is looked up unless someone was removed since.
+        """
+        with self._store.transaction():
+            erased = self._store.count_erased()
+            return {name for name in names if erased != mark and self._store.find(name) is None}, erased
 
     def adapt(
         self,

@@ -10,6 +10,7 @@ from gait_sdk.stream.results import StreamTrack
 from gait_sdk.stream.stream import GaitStream
 
 Event = dict[str, Any]
+Told = dict[int, tuple[int, int]]  # the numbers of looks and candidates that each live track was last reported with
 
 VERSION = 1
 MAX_LINE_BYTES = 16 << 20
@@ -24,7 +25,7 @@ class EventOptions:
 
 def watch(stream: GaitStream, source: BinaryIO, options: EventOptions) -> Iterator[Event]:
     """The events of each line as soon as it is read. Every track gets its end, also after Ctrl-C."""
-    looks: dict[int, int] = {}  # of each live track, as last reported
+    told: Told = {}
     yield {"event": "ready", "version": VERSION}
     try:
         for place, (number, line) in enumerate(_lines(source)):
@@ -34,13 +35,13 @@ def watch(stream: GaitStream, source: BinaryIO, options: EventOptions) -> Iterat
             except FrameError as error:
                 yield {"event": "error", "line": number, "message": str(error)}
                 continue
-            yield from _track_events(tracks, looks, options)
+            yield from _track_events(tracks, told, options)
             if options.frames:
                 people = [{"index": t.index, "track": t.track_id, "name": t.name} for t in tracks if not t.finished]
                 yield {"event": "frame", "timestamp": timestamp, "people": people}
     except KeyboardInterrupt:
         pass  # the usual way to end a live feed
-    yield from _track_events(stream.flush(), looks, options)
+    yield from _track_events(stream.flush(), told, options)
 
 
 def _lines(source: BinaryIO) -> Iterator[tuple[int, bytes]]:
@@ -73,16 +74,16 @@ def _parse(line: bytes, place: int, fps: float | None) -> tuple[Any, Any, Any]:
     return record["keypoints"], timestamp, record.get("track_ids")
 
 
-def _track_events(tracks: list[StreamTrack], looks: dict[int, int], options: EventOptions) -> Iterator[Event]:
+def _track_events(tracks: list[StreamTrack], told: Told, options: EventOptions) -> Iterator[Event]:
     for track in tracks:
-        if track.track_id not in looks:
-            looks[track.track_id] = 0
+        if track.track_id not in told:
+            told[track.track_id] = (0, 0)
             yield _event("start", track, track.first_seen)
         if track.finished:
-            del looks[track.track_id]
+            del told[track.track_id]
             yield _event("end", track, track.last_seen) | _answer(track, options)
-        elif track.looks > looks[track.track_id] and not track.returning:
-            looks[track.track_id] = track.looks
+        elif (state := (track.looks, len(track.candidates))) != told[track.track_id] and not track.returning:
+            told[track.track_id] = state
             yield _event("answer", track, track.last_seen) | _answer(track, options)
 
 

@@ -14,6 +14,7 @@ from gait_sdk.inference.embedding import WalkError
 from gait_sdk.poses.units import ImageSize, check_image_size
 from gait_sdk.stream.frames import check_frame
 from gait_sdk.stream.history import MAX_STEP
+from gait_sdk.stream.removals import Removals
 from gait_sdk.stream.results import StreamTrack
 from gait_sdk.stream.walker import LOOK_AT, Answer, Walker
 from gait_sdk.tracking.bodies import measure_bodies
@@ -60,6 +61,7 @@ class GaitStream:
         self._tracker: Tracker[_Sighting] = Tracker()
         self._walkers: dict[Track[_Sighting], Walker] = {}
         self._ended: list[Track[_Sighting]] = []  # kept until reported, so that a failing gallery loses none
+        self._removals = None if gallery is None else Removals(gallery)
         self._time = -math.inf
         self._slow_frames = 0
 
@@ -74,6 +76,7 @@ class GaitStream:
         self._time = time
         sightings = [_Sighting(time, pose) for pose in poses]
         self._ended += self._tracker.update(time, measure_bodies(poses), poses, sightings, ids)
+        self._forget_removed()
         seen = sorted((track for track in self._tracker.tracks if track.motion.time == time), key=lambda t: t.index)
         return [self._report(track, finished=False) for track in seen] + self._release()
 
@@ -81,7 +84,12 @@ class GaitStream:
         """Finish every track, as at the end of a video, and return their last answers. Time may then start anew."""
         self._ended += self._tracker.finish()
         self._time = -math.inf
+        self._forget_removed()
         return self._release()
+
+    def _forget_removed(self) -> None:
+        if self._removals is not None:
+            self._removals.apply(self._walkers.values(), self._time, ending=bool(self._ended))
 
     def _release(self) -> list[StreamTrack]:
         reports = [self._report(track, finished=True) for track in self._ended]

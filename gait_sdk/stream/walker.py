@@ -6,7 +6,7 @@ however often its state is read, and the gallery shares its stranger rate among 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +25,7 @@ _HISTORY_SECONDS = 20.0
 _CHECK_EVERY = (0.25, _HISTORY_SECONDS - LOOK_AT[-1])  # least and most seconds
 _WORTH_A_LOOK = 0.25  # more seconds of walking
 _WAITING = f"too short: waiting for {LOOK_AT[0]:g} s of walking"
+_REMOVED = "no match: the person was removed from the gallery"
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,12 @@ class Walker:
         self.judged_seconds = self._best.walking_seconds
         if self.settled:
             self.history.clear()
+
+    def forget(self, names: set[str]) -> None:
+        kept = tuple(candidate for candidate in self.answer.candidates if candidate.name not in names)
+        self.answer = replace(self.answer, candidates=kept)
+        if self.answer.name in names:
+            self.answer = replace(self.answer, name=None, reason=_REMOVED)
 
     def pass_over(self, reason: str) -> None:
         """Give up on a walk that the model cannot use, without spending a look."""

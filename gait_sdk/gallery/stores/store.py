@@ -72,6 +72,10 @@ class Store:
     def count_people(self) -> int:
         return self.db.value("SELECT count(*) FROM gait_people WHERE bucket IS NOT NULL")
 
+    def count_erased(self) -> int:
+        """Of walks, ever."""
+        return self.db.last_id("gait_erased")
+
     def people(self) -> list[Person]:
         walks: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
         for name, camera, count in self.db.run(
@@ -82,7 +86,7 @@ class Store:
         return [Person(name, seen.total(), tuple(sorted(filter(None, seen)))) for name, seen in sorted(walks.items())]
 
     def person(self, name: str) -> int:
-        person = self._find(name)
+        person = self.find(name)
         if person is None:
             raise GaitError(f"no one called {name!r} is enrolled in {self.db.label}")
         return person
@@ -95,7 +99,7 @@ class Store:
 
     def add(self, name: str, sequence: PoseSequence, camera: str | None) -> int | None:
         """The new walk's number, or None where this person already has this very walk."""
-        person = self._find(name)
+        person = self.find(name)
         if person is None:
             person = self.db.last_id("gait_people") + 1
             self.db.run("INSERT INTO gait_people VALUES (?, ?, ?)", person, bucket(canonical(name).encode()), name)
@@ -121,7 +125,7 @@ class Store:
             person,
         )
         self.db.run("UPDATE gait_people SET bucket = NULL, name = NULL WHERE id = ?", person)
-        self.db.run_many("INSERT INTO gait_erased VALUES (?, ?)", enumerate(walks, self.db.last_id("gait_erased") + 1))
+        self.db.run_many("INSERT INTO gait_erased VALUES (?, ?)", enumerate(walks, self.count_erased() + 1))
         return len(walks)
 
     def batch_after(self, walk: int) -> tuple[list[KeptWalk], int]:
@@ -146,7 +150,7 @@ class Store:
         except (GaitError, TypeError, ValueError) as error:
             raise self.db.damaged("a walk's keypoints cannot be read") from error
 
-    def _find(self, name: str) -> int | None:
+    def find(self, name: str) -> int | None:
         wanted = canonical(name)
         rows = self.db.run("SELECT id, name FROM gait_people WHERE bucket = ?", bucket(wanted.encode()))
         return next((person for person, stored in rows if canonical(stored) == wanted), None)

@@ -1,6 +1,9 @@
 import gc
+import io
+import json
 import tracemalloc
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,10 +13,13 @@ from hypothesis import strategies as st
 from gait_sdk import GaitError, GaitStream, Gallery
 from gait_sdk.poses.skeletons import SKELETONS
 from gait_sdk.stream import FrameError
+from gait_sdk.stream.events import EventOptions, watch
 
 
 class CountingGallery:
     """Names everyone, and notes what it was asked."""
+
+    removals = 0
 
     def __init__(self):
         self.asked, self.down = [], False
@@ -53,6 +59,59 @@ def test_the_end_of_a_track_uses_all_of_its_walking(sdk, walk, seconds, looks):
         assert last.embedding @ sdk.embed(walk(seconds=seconds)) > 0.999
     else:
         assert last.embedding is None and last.reason.startswith("too short")
+
+
+@pytest.fixture
+def named(sdk, walk, tmp_path):
+    """A gallery, and a stream whose one track it has named. The next look is 2 s away."""
+    with Gallery(tmp_path / "people.db", sdk) as gallery:
+        gallery.enroll("Ben", walk(1), fps=30)
+        first = play(GaitStream(sdk), walk()[:70])[-1]
+        gallery.enroll("Ana", first.walk)
+        stream = GaitStream(sdk, gallery)
+        assert play(stream, walk()[:70])[-1].name == "Ana"
+        yield gallery, stream
+
+
+def candidates(track):
+    return [candidate.name for candidate in track.candidates]
+
+
+@pytest.mark.parametrize(("removed", "name", "left"), [("Ana", None, "Ben"), ("Ben", "Ana", "Ana")])
+def test_a_removed_person_leaves_a_live_track_at_the_next_frame(named, walk, removed, name, left):
+    gallery, stream = named
+    gallery.remove(removed)
+    (track,) = play(stream, walk()[70:71], start=70 / 30)
+    assert (track.name, candidates(track), track.looks) == (name, [left], 1)
+    assert name or "removed" in track.reason
+
+
+@pytest.mark.parametrize("frames", [0, 16], ids=["at the end", "in half a second"])
+def test_a_removal_through_another_connection_is_noticed(named, walk, tmp_path, frames):
+    _, stream = named
+    with Gallery(tmp_path / "people.db") as other:
+        other.remove("Ana")
+    track = (play(stream, walk()[70 : 70 + frames], start=70 / 30) or stream.flush())[-1]
+    assert (track.name, candidates(track)) == (None, ["Ben"])
+
+
+def test_the_gallery_is_asked_about_removals_twice_a_second(named, walk):
+    gallery, stream = named
+    with patch.object(gallery, "removed_among", wraps=gallery.removed_among) as asked:
+        assert play(stream, walk()[70:102], start=70 / 30)[-1].name == "Ana"
+    assert asked.call_count == 2
+
+
+def test_watching_reports_a_removal_as_a_new_answer(named, sdk, walk):
+    gallery, _ = named
+    lines = "\n".join(json.dumps({"keypoints": [pose.tolist()]}) for pose in walk()[:90])
+    names = []
+    for event in watch(GaitStream(sdk, gallery), io.BytesIO(lines.encode()), EventOptions(fps=30)):
+        if event["event"] == "answer":
+            names.append(event["name"])
+            if event["name"]:
+                gallery.remove(event["name"])
+    assert names == ["Ana", None]
 
 
 def test_names_come_from_a_real_gallery(sdk, walk, tmp_path):
