@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gait_sdk.errors import GaitError
 from gait_sdk.gallery.labels import check_camera, check_label
 from gait_sdk.inference.embedding import WalkError
-from gait_sdk.matching.lookalikes import lookalike_distances
+from gait_sdk.matching.lookalikes import lookalike_distances, slow_crowding
 from gait_sdk.matching.quality import assess
 from gait_sdk.matching.walks import Probe
 from gait_sdk.poses.arrays import as_batch
@@ -85,7 +85,7 @@ def as_probe(sdk: GaitSDK, poses: Any, fps: float | None, camera: object, image_
     if len(sequences) != 1:
         raise GaitError(f"a gallery is asked about one walk at a time, not {len(sequences)}")
     walk = pass_gate(sequences[0])
-    return Probe(sdk.embed(walk), float(lookalike_distances(sdk, [walk])[0]), label)
+    return Probe(sdk.embed(walk), float(lookalike_distances(sdk, [walk])[0]) - slow_crowding(walk), label)
 
 
 def usable_walks(sequences: Sequence[PoseSequence]) -> dict[int, PoseSequence]:

@@ -8,12 +8,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from gait_sdk.matching.distances import log_distances
+from gait_sdk.matching.quality import SURE
+from gait_sdk.matching.stepping import strides_per_second, track_joints
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.prepare.clean import clean_walk
 from gait_sdk.sdk import GaitSDK
 
 COUNT = 4
 MOST_WALKS = 200
+SLOW_STRIDES = (
+    0.55,
+    0.7,
+)  # a second: few people stroll more slowly than the second, and a window barely holds the first
+SLOW_CROWDING = 0.25  # log distance
 # Bones as (joint, parent, part), parents first. The hips hang from the point between them, which is joint 17.
 BONES = [
     *[(hip, 17, 0) for hip in (11, 12)],
@@ -40,6 +47,15 @@ def lookalike_distances(sdk: GaitSDK, walks: Sequence[PoseSequence]) -> np.ndarr
         clips += [middle, *lookalikes(middle)]
     vectors = sdk.embed(clips, preparation.fps).reshape(len(clips) // (COUNT + 1), COUNT + 1, -1)
     return np.array([log_distances(each[:1], each[1:]).mean() for each in vectors])
+
+
+def slow_crowding(walk: PoseSequence) -> float:
+    """How much closer strangers come than the lookalikes show, since those keep the walk's rhythm.
+
+    Strides far slower than usual, as when `fps` is too low, make everyone's rhythm look alike.
+    """
+    joints, _ = track_joints(walk.keypoints, walk.fps, SURE)
+    return float(np.interp(strides_per_second(joints), SLOW_STRIDES, [SLOW_CROWDING, 0]))
 
 
 def lookalikes(clip: np.ndarray) -> np.ndarray:

@@ -11,6 +11,9 @@ STRIDE = 17  # frames, at that rate
 MIN_SWING = 0.025  # of the height from ankles to shoulders
 MIN_SWING_TO_JITTER = 1.0
 MIN_SWING_TO_TRUNK = 1.8
+# A swing that is not plainly beyond the trunk's may be drifting ankles. In a step, the knees go with them.
+PLAIN_SWING_TO_TRUNK, MIN_KNEE_CORRELATION, CORRELATED_FRAMES = 4.0, 0.3, 45
+STRIDE_RATES = (0.25, 2.5)  # a second: those that are looked for
 SPINE_NOISE = 2**0.5  # its ends are means of two joints, which makes it this much steadier than a pair
 
 
@@ -40,7 +43,32 @@ def stepping(joints: np.ndarray) -> np.ndarray:
     jitter = _typical(apart - moving_mean(apart, 3))
     # Of hips, shoulders and spine at least one holds still, and shows the noise that is too slow to count as jitter.
     feet, trunk = swing[:, 0], swing[:, 1:].min(1)
-    return (feet > MIN_SWING) & (feet > MIN_SWING_TO_JITTER * jitter[:, 0]) & (feet > MIN_SWING_TO_TRUNK * trunk)
+    swings = (feet > MIN_SWING) & (feet > MIN_SWING_TO_JITTER * jitter[:, 0]) & (feet > MIN_SWING_TO_TRUNK * trunk)
+    return swings & ((feet > PLAIN_SWING_TO_TRUNK * trunk) | (_knee_correlation(joints) > MIN_KNEE_CORRELATION))
+
+
+def strides_per_second(joints: np.ndarray) -> float:
+    """[T,17] → the strongest rhythm of the legs. Where left and right are mixed up, it may be twice the true one."""
+    apart, frames = _legs_apart(joints).view(float), np.arange(len(joints))
+    size = max(len(joints), 512)
+    power = np.square(np.abs(np.fft.rfft(apart - np.vander(frames, 2) @ np.polyfit(frames, apart, 1), size, 0))).sum(1)
+    rates = np.fft.rfftfreq(size, 1 / RATE)
+    return float(rates[(power * (rates > STRIDE_RATES[0]) * (rates < STRIDE_RATES[1])).argmax()])
+
+
+def _knee_correlation(joints: np.ndarray) -> np.ndarray:
+    """[T,17] → [T]: how well the knees follow the ankles around each frame, from −1 to 1."""
+    apart = moving_mean(_legs_apart(joints), 3)
+    ankles, knees = (apart - moving_mean(apart, STRIDE)).T
+    products = np.column_stack([ankles * knees.conj(), ankles * ankles.conj(), knees * knees.conj()]).real
+    both, *each = moving_mean(products, CORRELATED_FRAMES).T
+    return both / np.sqrt(np.abs(each[0] * each[1]) + 1e-12)
+
+
+def _legs_apart(joints: np.ndarray) -> np.ndarray:
+    """[T,17] → [T,2]: from right to left at the ankles and the knees, in lengths of the trunk."""
+    trunk = np.abs((joints[:, [11, 12]] - joints[:, [5, 6]]).mean(1, keepdims=True))
+    return without_spikes((joints[:, [15, 13]] - joints[:, [16, 14]]) / (moving_mean(trunk, STRIDE) + 1e-6))
 
 
 def moving_mean(values: np.ndarray, width: int) -> np.ndarray:

@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 
 from gait_sdk import PoseSequence
-from gait_sdk.matching.lookalikes import COUNT, lookalike_distances, lookalikes
+from gait_sdk.gallery.intake import as_probe
+from gait_sdk.matching.lookalikes import COUNT, SLOW_CROWDING, lookalike_distances, lookalikes, slow_crowding
 
 
 def test_lookalikes_keep_the_place_and_change_the_body_a_little(walk):
@@ -17,3 +19,11 @@ def test_their_distance_ignores_the_picture_and_the_batch(sdk, walk):
     zoomed = clip * np.float32([2, 2, 1]) + np.float32([50, 90, 0])
     together = lookalike_distances(sdk, [PoseSequence(clip, 30), PoseSequence(zoomed, 30)])
     np.testing.assert_allclose(together, lookalike_distances(sdk, [PoseSequence(clip, 30)])[0], atol=0.01)
+
+
+@pytest.mark.parametrize("view", [0, 45, 90])
+def test_a_walk_at_half_its_frame_rate_counts_as_crowded(sdk, walk, view):
+    right, halved = (PoseSequence(walk(view=view), fps) for fps in (30, 15))
+    assert (slow_crowding(right), slow_crowding(halved)) == (0, SLOW_CROWDING)
+    probe = as_probe(sdk, halved, None, None, None)
+    assert probe.lookalikes == pytest.approx(lookalike_distances(sdk, [halved])[0] - SLOW_CROWDING, abs=1e-3)

@@ -43,6 +43,19 @@ def test_standing_is_not_walking(walk, view, jitter):
     assert not quality.usable and quality.walk is None and quality.reason.startswith("not walking")
 
 
+def test_ankles_that_drift_while_the_knees_hold_still_are_not_walking(walk):
+    pose, rng = walk(view=0)[10], np.random.default_rng(0)
+    unsure = np.ptp(pose[:, 1]) * np.where(np.arange(17) < 15, 0.008, 0.02)[:, None]
+    passed = 0
+    for _ in range(40):
+        knots = rng.normal(size=(34, 16))
+        drift = np.column_stack([np.interp(np.arange(90) / 6, np.arange(16), each) for each in knots])
+        keypoints = standing(pose, 3, jitter=0.002)
+        keypoints[..., :2] += unsure * drift.reshape(90, 17, 2)
+        passed += judge(keypoints).usable
+    assert passed < 20  # by the ankles alone, all pass
+
+
 def test_a_figure_that_glides_is_not_walking(walk):
     keypoints = standing(walk()[10], 4)
     keypoints[..., 0] += 5 * np.arange(len(keypoints))[:, None]
