@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from gait_sdk.matching.cameras import FEW_PEOPLE, crowds, view_damping, view_offsets
+from gait_sdk.matching.cameras import FEW_PEOPLE, Site, crowds
 from gait_sdk.matching.damping import damp
 from gait_sdk.matching.distances import at_most, log_distances, shift_between, unit
 from gait_sdk.matching.walks import per_walk
@@ -63,14 +63,11 @@ class SiteAdapter:
         if len(seen) < 2:
             return cls.neutral(vectors.shape[1])
 
-        by_camera = defaultdict(list)
-        for (name, _), offset in zip(seen, view_offsets(list(seen.values())), strict=True):
+        site, by_camera = Site(list(seen.values())), defaultdict(list)
+        for (name, _), offset in zip(seen, site.offsets(), strict=True):
             by_camera[name].append(offset)
         offsets = {name: np.mean(own, 0).astype(np.float32) for name, own in by_camera.items()}
-        damping = view_damping(list(seen.values()))
-        # Cameras that saw different people have no centre in common.
-        centre = np.mean([crowd.trust * crowd.mean for crowd in seen.values()], 0) * bool(len(damping))
-        unshifted = cls(offsets, damping, centre.astype(np.float32))
+        unshifted = cls(offsets, site.damping(), site.centre().astype(np.float32))
         moves = [unshifted._move(crowd.vectors, name) for (name, _), crowd in seen.items()]
         return replace(unshifted, shift=float(np.mean(moves)))
 

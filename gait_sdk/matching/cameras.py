@@ -3,6 +3,7 @@
 A view is one camera's walks in one direction, as unit vectors [N, D].
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,12 @@ from gait_sdk.matching.distances import NEAREST, log_distances, unit
 SAME_PERSON = 0.2  # walks closer than this share of a wide distance between walks count as one person's
 FEW_PEOPLE, ENOUGH_PEOPLE = 4, 7  # between these, a view comes to be trusted
 OVERLAP = (0.04, 0.16)  # between these, views come to be believed to have seen the same people
+SURE_OVERLAP = (0.45, 0.75)  # between these, pairs of nearest walks come to be seldom wrong
+CAMERA_EFFECT = (0.04, 0.1)  # of the spread within a view: between these, what cameras add comes to matter
+PEOPLE_APART = 2.5  # what a view counts as, where nothing shows that the others saw its people
 ROUNDS = 4
+TIE = 0.05  # walks whose cosines to another differ by less than this share the match
+FEW_PAIRS = (10, 2.5)  # with about this many hardly anything is damped, where cameras add little and much
 PARTNERS = 12  # views that each is compared with, which keeps a site of many cameras quick
 
 
@@ -53,42 +59,59 @@ def crowds(views: Sequence[np.ndarray]) -> list[Crowd]:
     return [Crowd(view, 1 / np.maximum(count, 1)) for view, count in zip(views, twins, strict=True)]
 
 
-def view_offsets(seen: Sequence[Crowd]) -> np.ndarray:
-    """[views, D]: how each view's mean differs from the site's, shrunk by as much as chance explains.
+class Site:
+    """Two views or more, and what they show together."""
 
-    Means also differ because cameras saw different people, and the more so the fewer they saw.
-    """
-    people, means = np.array([crowd.people for crowd in seen]), np.array([crowd.mean for crowd in seen])
-    offsets = means - people @ means / people.sum()
-    spread = sum(crowd.weights @ np.square(crowd.vectors - crowd.mean).sum(1) for crowd in seen) / (people - 1).sum()
-    chance = spread * (1 / people - 1 / people.sum())
-    real = max(0.0, np.average(np.square(offsets).sum(1) - chance, weights=people))
-    trust = np.array([crowd.trust for crowd in seen])
-    return offsets * (trust * real / (real + chance))[:, None]
+    def __init__(self, seen: Sequence[Crowd]) -> None:
+        self._seen = seen
+        self._people, self._trust = np.array([(crowd.people, crowd.trust) for crowd in seen]).T
+        self._means = np.array([crowd.mean for crowd in seen])
+        self._offsets = self._means - self._people @ self._means / self._people.sum()
+        scatter = sum(crowd.weights @ np.square(crowd.vectors - crowd.mean).sum(1) for crowd in seen)
+        self._spread = scatter / (self._people - 1).sum()  # of one view's walks
+        self._partners = [(a, b) for a, b in combinations(range(len(seen)), 2) if b - a <= PARTNERS]
+        self._signs = np.array([_overlap(seen[a], seen[b]) + _overlap(seen[b], seen[a]) for a, b in self._partners]) / 2
+        self._belief = float(np.interp(self._signs.mean(), OVERLAP, [0, 1]))  # that the views saw the same people
+        self._need = float(np.interp(self._offset_variances(self._people)[0] / self._spread, CAMERA_EFFECT, [0, 1]))
 
+    def centre(self) -> np.ndarray:
+        """[D]. Taking it away helps only where cameras add much, and views of different people have none in common."""
+        return self._need * self._belief * self._trust @ self._means / len(self._seen)
 
-def view_damping(seen: Sequence[Crowd]) -> np.ndarray:
-    """Rows [K, D] for `damp`, which weaken the directions in which one person differs from view to view.
+    def offsets(self) -> np.ndarray:
+        """[views, D]: how each view's mean differs from the site's, shrunk by as much as chance explains.
 
-    Where two views saw the same people, two walks that are each other's nearest are mostly one person's. Each round
-    finds better pairs.
-    """
-    rows = np.empty((0, seen[0].vectors.shape[1]), np.float32)
-    partners = [(a, b) for a, b in combinations(range(len(seen)), 2) if b - a <= PARTNERS]
-    signs = np.array([(_overlap(seen[a], seen[b]) + _overlap(seen[b], seen[a])) / 2 for a, b in partners])
-    belief = np.interp(signs.mean(), OVERLAP, [0, 1]) * np.mean([crowd.trust for crowd in seen])
-    shares = np.interp((signs + signs.mean()) / 2, OVERLAP, [0, 1])  # one pair's sign is noisy
-    for _ in range(ROUNDS if belief else 0):
-        damped = [unit(damp(crowd.centred, rows)) for crowd in seen]
-        scatter, pairs = np.zeros((rows.shape[1],) * 2), 0.0
-        for (a, b), share in zip(partners, shares, strict=True):
-            first, second = _mutually_nearest(damped[a] @ damped[b].T)
-            weights = share * np.sqrt(seen[a].weights[first] * seen[b].weights[second])
-            differences = seen[a].centred[first] - seen[b].centred[second]
-            scatter += (differences.T * weights) @ differences
-            pairs += weights.sum()
-        rows = damping_rows(scatter, pairs * belief)
-    return rows
+        One person's walks can vary enough to pass for many people's. So without signs that the views saw the same
+        people, each is taken to have seen only a few.
+        """
+        real, chance = self._offset_variances(1 / (self._belief / self._people + (1 - self._belief) / PEOPLE_APART))
+        return self._offsets * (self._trust * real / (real + chance))[:, None]
+
+    def damping(self) -> np.ndarray:
+        """Rows [K, D] for `damp`, which weaken the directions in which one person differs from view to view.
+
+        Where two views saw the same people, two walks that are each other's nearest are mostly one person's. Each
+        round finds better pairs. A wrong pair damps just what tells two similar people apart: that risk is taken
+        only where cameras add much, or where pairs are seldom wrong.
+        """
+        seen, rows = self._seen, np.empty((0, self._means.shape[1]), np.float32)
+        strength = self._trust.mean() * max(self._need, float(np.interp(self._signs.mean(), SURE_OVERLAP, [0, 1])))
+        belief, few = self._belief * self._trust.mean(), float(np.interp(self._need, [0, 1], FEW_PAIRS))
+        shares = np.interp((self._signs + self._signs.mean()) / 2, OVERLAP, [0, 1])  # one pair's sign is noisy
+        for _ in range(ROUNDS if belief * strength else 0):
+            damped = [unit(damp(crowd.centred, rows)) for crowd in seen]
+            scatter, pairs = np.zeros((rows.shape[1],) * 2), 0.0
+            for (a, b), share in zip(self._partners, shares, strict=True):
+                matches = float(share) * _matches(damped[a] @ damped[b].T, seen[a].weights, seen[b].weights)
+                scatter += _scatter(seen[a].centred, seen[b].centred, matches)
+                pairs += float(matches.sum())
+            rows = damping_rows(scatter, pairs * belief / few)
+        return rows * math.sqrt(strength)
+
+    def _offset_variances(self, people: np.ndarray) -> tuple[float, np.ndarray]:
+        """What cameras add to the offsets, and what chance adds to each view's if it saw this many people."""
+        chance = self._spread * (1 / people - 1 / people.sum())
+        return max(0.0, np.average(np.square(self._offsets).sum(1) - chance, weights=people)), chance
 
 
 def _overlap(first: Crowd, second: Crowd) -> float:
@@ -100,7 +123,17 @@ def _overlap(first: Crowd, second: Crowd) -> float:
     return float(np.average(turned - real, weights=first.weights))
 
 
-def _mutually_nearest(similarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    nearest = similarity.argmax(1)
-    mutual = np.flatnonzero(similarity.argmax(0)[nearest] == np.arange(len(nearest)))
-    return mutual, nearest[mutual]
+def _matches(similarity: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """[N, M]: how surely two walks are each other's nearest, given the walks' weights. A person adds up to about 1."""
+    closeness = np.exp((similarity - 1) / TIE)
+    forward, backward = closeness * second, closeness * first[:, None]
+    matches = forward / forward.sum(1, keepdims=True) * (backward / backward.sum(0))
+    # Where a person's own walks hardly differ, even a trace of other people would outweigh them.
+    return matches * (matches > 1e-3 * matches.max(1, keepdims=True))
+
+
+def _scatter(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """[D, D], of the differences between each of `first` and each of `second`, with `weights` [N, M]."""
+    first, second, weights = (each.astype(float) for each in (first, second, weights))  # the terms nearly cancel
+    cross = first.T @ (weights @ second)
+    return (first.T * weights.sum(1)) @ first + (second.T * weights.sum(0)) @ second - cross - cross.T

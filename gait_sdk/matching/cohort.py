@@ -8,6 +8,7 @@ from gait_sdk.matching.damping import damp, damping_rows
 from gait_sdk.matching.distances import log_distances, shift_between, unit
 from gait_sdk.matching.strangers import People, Trials
 
+FEW_REPEATS = 5  # walks beyond each person's first: with about this many, hardly anything is damped
 RIVALS = 3  # the nearest other people, whose distance shows how common a gait is
 RIVALS_WEIGHT = 0.5
 MOST_CREDIT = 0.3  # for a rare gait: the rivals may be far only because other cameras filmed them
@@ -29,7 +30,7 @@ class Cohort:
         if len(people) >= RIVALS + 2:
             if repeats := len(vectors) - len(people):
                 spread = vectors - (people.own().T @ vectors / people.walks[:, None])[people.of_row]
-                self._damping = damping_rows(spread.T @ spread, repeats)
+                self._damping = damping_rows(spread.T @ spread, repeats / FEW_REPEATS)
                 self._vectors = self.place(vectors)
                 plain, nearest = nearest, self._to_others()
                 self.shift = shift_between(plain.min(1), nearest.min(1))

@@ -72,6 +72,29 @@ def test_no_harm_when_one_person_makes_70_percent_of_a_cameras_walks(sites):
     assert gains[0] > max(-NOISE, 0.8 * gains[1] - NOISE)
 
 
+def test_a_few_peoples_varied_walks_are_not_taken_for_their_camera(make_site):
+    site = make_site(camera_effect=0)
+    walks = site.join(*(site.film(range(3 * c, 3 * c + 3), [c], takes=30) for c in CAMERAS))
+    varied = walks.vectors + site.rng.normal(0, 0.06, walks.vectors.shape)
+    adapter = SiteAdapter.fit(varied, walks.cameras)
+    apart = np.linalg.norm(varied.reshape(4, 90, -1).mean(1) - varied.mean(0), axis=1)
+    assert len(adapter.cameras) == 4
+    assert np.linalg.norm(list(adapter.offsets.values()), axis=1).mean() < 0.3 * apart.mean()
+
+
+def test_doubtful_pairs_damp_nothing_where_cameras_are_alike(make_site):
+    site = make_site(camera_effect=0)
+    adapter = fit(site.join(*(site.film(site.rng.permutation(40)[:10], [camera]) for camera in range(10))))
+    assert len(adapter.cameras) == 10 and not adapter.damping.any()
+
+
+def test_the_same_walks_under_two_cameras_change_nothing():
+    vectors = np.random.default_rng(0).normal(size=(30, 256))
+    adapter = SiteAdapter.fit(np.tile(vectors, (2, 1)), ["a"] * 30 + ["b"] * 30)
+    cosines = (adapter.apply(vectors, "a") * vectors).sum(1) / np.linalg.norm(vectors, axis=1)
+    assert cosines.min() > 0.999
+
+
 def test_directions_weigh_the_same_however_many_walk_each_way(make_site):
     site = make_site()
     walks = site.join(site.film(range(90), [0]), site.film(range(15), [1]), site.film(range(50), [2]))
