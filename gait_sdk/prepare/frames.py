@@ -18,6 +18,7 @@ _MEASURES = np.zeros((4, 17, 3), np.float32)
 _MEASURES[:2, :, 2] = _PARTS
 _MEASURES[2, SHOULDERS, 1], _MEASURES[2, HIPS, 1] = -0.5, 0.5
 
+_PRODUCT_FRAMES = 1024
 _CACHED_CLIPS = 128  # checked at once, so that every pass but the first reads from the cache
 
 
@@ -53,8 +54,10 @@ def flawless(walks: np.ndarray, preparation: Preparation) -> bool:
         return all(flawless(walks[i : i + _CACHED_CLIPS], preparation) for i in range(0, len(walks), _CACHED_CLIPS))
     if not _complete(walks, preparation.min_confidence):
         return False
-    # One small product per walk: a single large one would wake the BLAS threads, which then spin beside the engine.
-    measures = _MEASURES.reshape(4, 51) @ walks.reshape(len(walks), -1, 51).swapaxes(1, 2)
+    # Many small products: a large one would wake the BLAS threads, which then spin beside the engine.
+    frames = walks.reshape(len(walks), -1, 51).swapaxes(1, 2)
+    starts = range(0, frames.shape[2], _PRODUCT_FRAMES)
+    measures = np.concatenate([_MEASURES.reshape(4, 51) @ frames[..., i : i + _PRODUCT_FRAMES] for i in starts], axis=2)
     (torso, legs, height, _), (best_torso, best_legs, _, _) = (
         measures.min(axis=2).T.tolist(),
         measures.max(axis=2).T.tolist(),
