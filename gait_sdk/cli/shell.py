@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from gait_sdk.errors import GaitError
+from gait_sdk.urls import URL_SCHEMES
 
 EXIT_NO = 1  # the command worked and the answer is no: a stranger, a rejected claim
 EXIT_ERROR = 2  # as for click's own usage errors
 
-URL_SCHEMES = ("postgresql://", "postgres://")
 _URLS = f"{__name__}.urls"
 
 

@@ -6,6 +6,7 @@ import re
 from gait_sdk.errors import GaitError
 from gait_sdk.gallery.stores.sqlite import SQLite
 from gait_sdk.gallery.stores.store import Store
+from gait_sdk.urls import URL_SCHEMES
 
 Location = str | os.PathLike[str]
 
@@ -18,7 +19,7 @@ def open_store(location: Location) -> Store:
     if not isinstance(location, str | os.PathLike):
         raise GaitError(f"a gallery's location is a path or a postgresql:// URL, not {type(location).__name__}")
     text = os.fsdecode(location)
-    if text.startswith(("postgresql://", "postgres://")):
+    if text.startswith(URL_SCHEMES):
         try:
             from gait_sdk.gallery.stores.postgres import Postgres
         except ImportError as error:
