@@ -16,10 +16,8 @@ from gait_sdk.sdk import GaitSDK
 
 COUNT = 4
 MOST_WALKS = 200
-SLOW_STRIDES = (
-    0.55,
-    0.7,
-)  # a second: few people stroll more slowly than the second, and a window barely holds the first
+# Strides a second. A window barely holds the slower, and few people stroll more slowly than the faster.
+SLOW_STRIDES = (0.55, 0.7)
 SLOW_CROWDING = 0.25  # log distance
 # Bones as (joint, parent, part), parents first. The hips hang from the point between them, which is joint 17.
 BONES = [

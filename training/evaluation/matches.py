@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gait_sdk.errors import GaitError
+from gait_sdk.matching.distances import unit
 from training.datasets.labels import sorted_views
 
 ABSENT = np.iinfo(np.int32).max  # the rank of a probe whose person is not in that gallery
@@ -106,8 +107,7 @@ def _check(embeddings: np.ndarray, identity: np.ndarray, in_gallery: np.ndarray,
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
-    vectors = np.asarray(vectors, np.float32)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return unit(np.asarray(vectors, np.float32))
 
 
 def _own_scores(similarity: np.ndarray, owners: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -3,7 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-EARS, SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES = (slice(left, left + 2) for left in range(3, 17, 2))
+from gait_sdk.poses.skeletons import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS
+
+EARS = slice(3, 5)
 SOFTENING = 1e-4  # keeps the angle of a vanishing vector from being noise
 
 _MIDDLES = ("head", "head", "trunk", "arms", "arms", "arms", "legs", "legs")

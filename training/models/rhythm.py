@@ -5,6 +5,9 @@ import math
 import torch
 from torch import Tensor, nn
 
+from training.models.layers import time_shares
+from training.models.measures import SOFTENING
+
 STEPS_PER_SECOND = (1.15, 2.7)
 BINS = 24
 SHARPNESS = 20
@@ -31,10 +34,10 @@ class Rhythm(nn.Module):
         self.register_buffer("strides", _waves(cadences / 2, seconds), persistent=False)
         self.register_buffer("steps", _waves(cadences, seconds), persistent=False)
 
-    def forward(self, pose: Tensor, weight: Tensor, shares: Tensor) -> Tensor:
-        apart = self.apart @ pose
+    def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
+        apart, shares = self.apart @ pose, time_shares(weight, pose.shape[-1])
         x, y = apart.unbind(1)
-        sizes = torch.cat([(x * x + y * y + 1e-4).sqrt(), y[:, -2:].abs()], 1)
+        sizes = torch.cat([(x * x + y * y + SOFTENING).sqrt(), y[:, -2:].abs()], 1)
         strides, steps = (
             _fit((signals - signals @ shares) * weight, waves)
             for signals, waves in ((apart.flatten(1, 2), self.strides), (sizes, self.steps))

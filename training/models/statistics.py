@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from gait_sdk.model.preparation import Preparation
 from training.models.layers import mean_and_spread, time_shares
-from training.models.measures import PARTS, SOFTENING
+from training.models.measures import EARS, PARTS, SOFTENING
 from training.models.rhythm import Rhythm
 
 PROFILE = 0.03  # of the body's size: with the nose this far to one side of the ears, that side is ahead
@@ -31,9 +31,10 @@ class NearSide(nn.Module):
         joint = torch.eye(17)
         # Upper arms, thighs, forearms and shins, each left and then right. Last comes the gaze.
         bones = joint[[7, 8, 13, 14, 9, 10, 15, 16]] - joint[[5, 6, 11, 12, 7, 8, 13, 14]]
-        self.register_buffer("vectors", torch.cat([bones, joint[:1] - joint[3:5].mean(0)]), persistent=False)
+        self.register_buffer("vectors", torch.cat([bones, joint[:1] - joint[EARS].mean(0)]), persistent=False)
 
-    def forward(self, pose: Tensor, weight: Tensor, shares: Tensor) -> Tensor:
+    def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
+        shares = time_shares(weight, pose.shape[-1])
         x, y = (self.vectors @ pose).unbind(1)
         facing = (x[:, 8:] @ shares / PROFILE).tanh()  # 1 to the picture's right, which shows the right side
         x, y = x[:, :8], y[:, :8]
@@ -54,6 +55,5 @@ class Statistics(nn.Module):
         self.rhythm = Rhythm(len(range(0, preparation.window, step)), preparation.fps / step)
 
     def forward(self, pose: Tensor, lean: Tensor, measures: Tensor, weight: Tensor) -> Tensor:
-        shares = time_shares(weight, pose.shape[-1])
-        limbs = [self.near(pose, weight, shares), self.rhythm(pose, weight, shares)]
+        limbs = [self.near(pose, weight), self.rhythm(pose, weight)]
         return torch.cat([mean_and_spread(measures, weight), *limbs, lean, weight.mean(-1)], 1)

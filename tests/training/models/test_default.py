@@ -8,7 +8,7 @@ from training.augment.detector import OTHER_SIDE
 from training.dice import Dice
 from training.models import GaitModel, ModelConfig
 from training.models.experts import EXPERTS
-from training.models.layers import time_shares, upright
+from training.models.layers import upright
 from training.models.measures import Measures
 from training.models.normalise import Normalise
 from training.models.rhythm import BINS, STEPS_PER_SECOND, Rhythm
@@ -45,7 +45,7 @@ def test_a_leaning_picture_is_set_upright(degrees):
 @pytest.mark.parametrize("view", [0, 45, 90, 180])
 def test_rhythm_finds_the_cadence_from_any_side(view):
     pose, weight, truth = filmed(view)
-    best = Rhythm(60, 30)(pose, weight, time_shares(weight, 60))[:, -BINS:]
+    best = Rhythm(60, 30)(pose, weight)[:, -BINS:]
     found = (best @ torch.linspace(*map(math.log, STEPS_PER_SECOND), BINS)).exp()
     torch.testing.assert_close(found, truth, atol=0, rtol=0.05)
 
@@ -57,7 +57,7 @@ def test_the_near_side_ignores_the_far_arm(view, far_wrist, near_wrist):
     def change(joint):
         moved = pose.clone()
         moved[:, :, joint] += 0.1
-        before, after = (NearSide()(each, weight, time_shares(weight, 60)) for each in (pose, moved))
+        before, after = (NearSide()(each, weight) for each in (pose, moved))
         return (after - before).abs().max()
 
     assert change(far_wrist) < 0.05 * change(near_wrist)
