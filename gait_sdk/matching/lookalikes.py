@@ -9,7 +9,7 @@ import numpy as np
 
 from gait_sdk.matching.distances import log_distances
 from gait_sdk.matching.quality import SURE
-from gait_sdk.matching.stepping import strides_per_second, track_joints
+from gait_sdk.matching.quality.stepping import strides_per_second, track_joints
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.prepare.clean import clean_walk
 from gait_sdk.sdk import GaitSDK

@@ -23,6 +23,7 @@ class PoseSequence:
     track_id: int | str | None = None
     start_frame: int = 0
     source: str | None = None
+    estimator: str | None = None  # the pose estimator's name, where it is known
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fps", check_fps(self.fps))

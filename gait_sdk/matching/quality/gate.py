@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gait_sdk.matching.stepping import RATE, STRIDE, moving_mean, stepping, track_joints, without_spikes
+from gait_sdk.matching.quality.stepping import RATE, STRIDE, moving_mean, stepping, track_joints, without_spikes
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import ANKLES, HIPS, KNEES, SHOULDERS
 
