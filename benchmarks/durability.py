@@ -47,7 +47,7 @@ class Outcome:
 
 def kill_writers(location: str, kills: int) -> Outcome:
     """Kill one writer after another. On SQLite each kill is aimed at a transaction, whose journal gives it away."""
-    dice, journal = random.Random(0), Path(f"{location}-journal")
+    rng, journal = random.Random(0), Path(f"{location}-journal")
     acknowledged, interrupted = [], 0
     for kill in range(kills):
         with _writer(location, f"killed{kill}", 10**6) as writer:
@@ -56,11 +56,11 @@ def kill_writers(location: str, kills: int) -> Outcome:
                 writer.stdin.close()
                 acknowledged.append(writer.stdout.readline().strip())
                 if "://" in location:
-                    time.sleep(dice.uniform(0, 0.02))
+                    time.sleep(rng.uniform(0, 0.02))
                 else:
                     while not journal.exists() and writer.poll() is None:
                         time.sleep(0.0001)
-                    time.sleep(dice.uniform(0, 0.002))
+                    time.sleep(rng.uniform(0, 0.002))
             finally:
                 writer.kill()
             acknowledged += writer.stdout.read().split()

@@ -15,25 +15,25 @@ import torch
 from benchmarks.timing import print_table
 from training.datasets import open_dataset
 from training.datasets.filming import SECONDS, VIEWS, with_confidence
-from training.dice import Dice
 from training.evaluation.generation import JointError, compare_3d
 from training.evaluation.torch_engine import as_sdk
 from training.fit.data import split
 from training.fit.run import Job, train
 from training.fit.settings import Choices
 from training.fit.team import join_team
+from training.rng import Rng
 from training.simulation.camera import Cameras
 from training.simulation.motion import load_motion
 from training.simulation.studio import JITTER
 
 
 def film_unaligned(source: Path, target: Path) -> None:
-    motion, dice = load_motion(source), Dice(0)
+    motion, rng = load_motion(source), Rng(0)
     frames = round(SECONDS * motion.fps)
     pieces = [walk.unfold(0, frames, frames).permute(0, 3, 1, 2) for walk in motion.walks() if len(walk) >= frames]
     subject = np.repeat(motion.subject[motion.length >= frames], [len(piece) for piece in pieces])
     joints, view = torch.cat(pieces), np.resize(VIEWS, len(subject))
-    pixels = Cameras.studio(torch.tensor(view), dice).film(joints + JITTER * dice.normal(*joints.shape), motion.fps)
+    pixels = Cameras.studio(torch.tensor(view), rng).film(joints + JITTER * rng.normal(*joints.shape), motion.fps)
     keypoints, length = with_confidence(pixels).reshape(-1, 17, 3), np.full(len(subject), frames)
     np.savez(target, keypoints=keypoints, length=length, subject=subject, view=view, fps=motion.fps)
 

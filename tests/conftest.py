@@ -39,19 +39,19 @@ def sdk():
 def _simulated_walk(person, view, take, seconds, fps):
     import torch
 
-    from training.dice import Dice
+    from training.rng import Rng
     from training.simulation.body import to_joints
     from training.simulation.camera import Cameras
     from training.simulation.studio import DRIFT, JITTER
     from training.simulation.walkers import Walkers
 
     takes = 16
-    dice = Dice(person, round(view), take)
-    times = dice.uniform(0, 2, 1, 1) + torch.arange(round(seconds * fps)) / fps
-    every, row = Walkers.draw(1, takes, Dice(person), DRIFT), [take % takes]
+    rng = Rng(person, round(view), take)
+    times = rng.uniform(0, 2, 1, 1) + torch.arange(round(seconds * fps)) / fps
+    every, row = Walkers.draw(1, takes, Rng(person), DRIFT), [take % takes]
     joints = to_joints(Walkers(every.traits[row], every.lengths[row], every.quirks[row]).play(times))
-    cameras = Cameras.studio(torch.tensor([view]), dice)
-    pixels = cameras.film(joints + JITTER * dice.normal(*joints.shape), fps)[0]
+    cameras = Cameras.studio(torch.tensor([view]), rng)
+    pixels = cameras.film(joints + JITTER * rng.normal(*joints.shape), fps)[0]
     return torch.cat([pixels, torch.ones_like(pixels[..., :1])], -1).numpy()
 
 

@@ -16,8 +16,8 @@ from training.augment import detector
 from training.augment.filmed import FilmedPeople
 from training.augment.recipe import Recipe
 from training.datasets import WalkSet
-from training.dice import Dice
 from training.evaluation.embedding import embed_set
+from training.rng import Rng
 from training.simulation.body import ground_speed
 from training.simulation.camera import Cameras
 
@@ -38,22 +38,22 @@ def calibrate_model(sdk: GaitSDK, held_out: Iterable[WalkSet]) -> dict[str, Any]
 
 
 def film_site(
-    people: int, cameras: int, takes: int, sdk: GaitSDK, dice: Dice
+    people: int, cameras: int, takes: int, sdk: GaitSDK, rng: Rng
 ) -> tuple[list[PoseSequence], list[str], list[str]]:
     """Walks, names and cameras: new people before fixed cameras and an erring estimator, ordered so, then by take."""
     preparation, recipe = sdk.info.preparation, Recipe()
-    filmed = FilmedPeople([], preparation, recipe, dice.device).batch(people, cameras * takes, dice)
+    filmed = FilmedPeople([], preparation, recipe, rng.device).batch(people, cameras * takes, rng)
     joints = filmed.joints
-    mounted, filming = Cameras.anywhere(cameras, dice), torch.arange(len(joints)) // takes % cameras
+    mounted, filming = Cameras.anywhere(cameras, rng), torch.arange(len(joints)) // takes % cameras
     each = Cameras(*(values[filming] for values in vars(mounted).values()))
     each = replace(each, speed=ground_speed(joints, preparation.fps))
-    pixels = each.film(joints + detector.joint_bias(each.view, recipe, dice), preparation.fps)
-    pixels = detector.jitter(pixels, recipe.jitter * each.focal / each.distance, dice)
+    pixels = each.film(joints + detector.joint_bias(each.view, recipe, rng), preparation.fps)
+    pixels = detector.jitter(pixels, recipe.jitter * each.focal / each.distance, rng)
     walks = [as_sequence(walk, preparation.fps) for walk in pixels.numpy()]
     return walks, list(map(str, filmed.labels.tolist())), list(map(str, filming.tolist()))
 
 
 def _simulated_sites(sdk: GaitSDK) -> Iterator[tuple[NamedWalks, np.ndarray]]:
     for site in range(SITES):
-        walks, names, cameras = film_site(PEOPLE, CAMERAS, TAKES, sdk, Dice(SEED, site))
+        walks, names, cameras = film_site(PEOPLE, CAMERAS, TAKES, sdk, Rng(SEED, site))
         yield NamedWalks(sdk.embed(walks), names, cameras), lookalike_distances(sdk, walks)

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from gait_sdk.poses.skeletons import COCO_JOINTS, SKELETONS
 from training.cli import main
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation.studio import simulate_motion, simulate_walks
 
 FPS = 25
@@ -152,7 +152,7 @@ def motion(root, walks):
     """3D walks of as many people, takes and frames."""
     people, takes = (len({getattr(walk, label) for walk in walks}) for label in ("person", "take"))
     frames = len(walks[0].poses)
-    joints = np.stack([simulate_motion(takes, frames / FPS, FPS, Dice(5, person)).numpy() for person in range(people)])
+    joints = np.stack([simulate_motion(takes, frames / FPS, FPS, Rng(5, person)).numpy() for person in range(people)])
     path = root / ("motion_test.npz" if walks[-1].test else "motion_train.npz")
     np.savez(
         path,

@@ -10,9 +10,9 @@ from torch import Tensor
 from gait_sdk.model.preparation import Preparation
 from training.augment import detector
 from training.augment.recipe import Recipe
-from training.augment.recorded import Bank, retarget
+from training.augment.recorded import MotionBank, retarget
 from training.augment.style import Style, carry
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation.body import ground_speed, to_joints
 from training.simulation.camera import Cameras
 from training.simulation.motion import Motion
@@ -39,47 +39,47 @@ class FilmedPeople:
 
     def __init__(self, sets: Sequence[Motion], preparation: Preparation, recipe: Recipe, device: torch.device) -> None:
         self.preparation, self.recipe = preparation, recipe
-        self.recorded = Bank(sets, device) if sets else None
-        self.retargeted = Bank([retarget(motion) for motion in sets], device) if sets else None
+        self.recorded = MotionBank(sets, device) if sets else None
+        self.retargeted = MotionBank([retarget(motion) for motion in sets], device) if sets else None
 
-    def batch(self, people: int, takes: int, dice: Dice) -> Filmed:
+    def batch(self, people: int, takes: int, rng: Rng) -> Filmed:
         recipe = self.recipe
         simulated = round(people * recipe.simulated) if self.recorded else people
         retargeted = min(round(people * recipe.retargeted), people - simulated)
         own = people - simulated - retargeted
         groups = ((None, simulated, True), (self.retargeted, retargeted, True), (self.recorded, own, False))
-        parts = [self._film(bank, count, takes, wild, dice) for bank, count, wild in groups if count]
+        parts = [self._film(bank, count, takes, wild, rng) for bank, count, wild in groups if count]
         pixels, joints, cameras = zip(*parts, strict=True)
         every = Cameras(*map(torch.cat, zip(*(vars(camera).values() for camera in cameras), strict=True)))
-        labels = torch.arange(people, device=dice.device).repeat_interleave(takes)
-        poses = detector.cut_short(torch.cat(pixels), recipe.short, dice)
+        labels = torch.arange(people, device=rng.device).repeat_interleave(takes)
+        poses = detector.cut_short(torch.cat(pixels), recipe.short, rng)
         return Filmed(poses, labels, torch.cat(joints), every, labels < simulated + retargeted)
 
     def _film(
-        self, bank: Bank | None, people: int, takes: int, wild: bool, dice: Dice
+        self, bank: MotionBank | None, people: int, takes: int, wild: bool, rng: Rng
     ) -> tuple[Tensor, Tensor, Cameras]:
         """`wild` adds what a recording does not hold already: changes of pace and load, and an estimator's errors."""
         recipe, count, fps = self.recipe, people * takes, self.preparation.fps
-        style = Style.draw(count, dice, build=0, manner=recipe.drift if bank and wild else 0.1)
+        style = Style.draw(count, rng, build=0, manner=recipe.drift if bank and wild else 0.1)
         if bank:
-            style += Style.draw(people, dice, build=1, manner=1, repeat=takes)
+            style += Style.draw(people, rng, build=1, manner=1, repeat=takes)
         if wild:
-            style += Style.paced(recipe.pace * dice.normal(count) * (1 + 2 * dice.chance(recipe.hurry, count)))
-        seconds = style.rate.exp()[:, None] * torch.arange(self.preparation.window, device=dice.device) / fps
+            style += Style.paced(recipe.pace * rng.normal(count) * (1 + 2 * rng.chance(recipe.hurry, count)))
+        seconds = style.rate.exp()[:, None] * torch.arange(self.preparation.window, device=rng.device) / fps
         if bank:
-            bones = bank.play(bank.pick(people, takes, dice, twins=wild), seconds, dice)
+            bones = bank.play(bank.pick(people, takes, rng, twins=wild), seconds, rng)
         else:
-            bones = Walkers.draw(people, takes, dice, recipe.drift).play(seconds + dice.uniform(0, 2, count, 1))
+            bones = Walkers.draw(people, takes, rng, recipe.drift).play(seconds + rng.uniform(0, 2, count, 1))
         bones = style.apply(bones)
         if not wild:
-            joints, cameras = to_joints(bones), Cameras.studio(dice.uniform(0, 360, count), dice)
-            return cameras.film(joints + SENSOR_JITTER * dice.normal(*joints.shape), fps), joints, cameras
+            joints, cameras = to_joints(bones), Cameras.studio(rng.uniform(0, 360, count), rng)
+            return cameras.film(joints + SENSOR_JITTER * rng.normal(*joints.shape), fps), joints, cameras
 
-        joints, cameras = to_joints(carry(bones, recipe.carry, dice)), Cameras.anywhere(count, dice)
-        cameras = replace(cameras, speed=ground_speed(joints, fps) * ~dice.chance(recipe.treadmill, count))
-        pixels = cameras.film(joints + detector.joint_bias(cameras.view, recipe, dice, people), fps)
-        pixels = detector.hide_far_arm(pixels, cameras.view, recipe.hidden_arm, dice)
+        joints, cameras = to_joints(carry(bones, recipe.carry, rng)), Cameras.anywhere(count, rng)
+        cameras = replace(cameras, speed=ground_speed(joints, fps) * ~rng.chance(recipe.treadmill, count))
+        pixels = cameras.film(joints + detector.joint_bias(cameras.view, recipe, rng, people), fps)
+        pixels = detector.hide_far_arm(pixels, cameras.view, recipe.hidden_arm, rng)
         scale = cameras.focal / cameras.distance
-        pixels = detector.guess_far_arm(pixels, cameras.view, recipe.far_arm * scale, dice)
-        amount = recipe.jitter * (0.4 * dice.normal(count)).exp() * scale
-        return detector.swap_sides(detector.misplace(pixels, amount, dice), recipe.swaps, dice), joints, cameras
+        pixels = detector.guess_far_arm(pixels, cameras.view, recipe.far_arm * scale, rng)
+        amount = recipe.jitter * (0.4 * rng.normal(count)).exp() * scale
+        return detector.swap_sides(detector.misplace(pixels, amount, rng), recipe.swaps, rng), joints, cameras

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation import body
 from training.simulation.motion import Motion
 from training.simulation.walkers import Walkers
@@ -15,7 +15,7 @@ from training.simulation.walkers import Walkers
 KEEP = 0.5  # of a person's deviation from their set's mean: depth sensors exaggerate how people differ
 
 
-class Bank:
+class MotionBank:
     """Every walk's bones end to end, grouped by person."""
 
     def __init__(self, sets: Sequence[Motion], device: torch.device) -> None:
@@ -31,17 +31,17 @@ class Bank:
         self.walks = labels.unique(return_counts=True)[1]
         self.first = self.walks.cumsum(0) - self.walks
 
-    def pick(self, people: int, takes: int, dice: Dice, twins: bool = True) -> Tensor:
+    def pick(self, people: int, takes: int, rng: Rng, twins: bool = True) -> Tensor:
         """Walks [people × takes]. Twins are pairs who share a walker, so only their new style tells them apart."""
-        walker = torch.arange(people, device=dice.device) // (2 if twins else 1)
-        person = dice.shuffled(len(self.walks))[walker % len(self.walks), None]
-        return self.by_person[self.first[person] + dice.integers(1 << 30, people, takes) % self.walks[person]].flatten()
+        walker = torch.arange(people, device=rng.device) // (2 if twins else 1)
+        person = rng.shuffled(len(self.walks))[walker % len(self.walks), None]
+        return self.by_person[self.first[person] + rng.integers(1 << 30, people, takes) % self.walks[person]].flatten()
 
-    def play(self, walks: Tensor, seconds: Tensor, dice: Dice) -> Tensor:
+    def play(self, walks: Tensor, seconds: Tensor, rng: Rng) -> Tensor:
         """Bones [N, T, 14, 3] at the times [N, T], from a random place in each walk."""
         last = self.length[walks, None] - 1
         frames = seconds * self.fps[walks, None]
-        frames = frames + dice.uniform(0, 1, len(walks), 1) * (last - frames[:, -1:]).clamp(min=0)
+        frames = frames + rng.uniform(0, 1, len(walks), 1) * (last - frames[:, -1:]).clamp(min=0)
         frames = torch.minimum(frames, last - 1e-3)
         before = self.start[walks, None] + frames.long()
         return torch.lerp(self.bones[before], self.bones[before + 1], frames.frac()[..., None]).unflatten(-1, (-1, 3))
@@ -49,7 +49,7 @@ class Bank:
 
 def retarget(motion: Motion) -> Motion:
     """Move a set's mean lengths, posture, swing and cadence to those of the simulator, which follows estimators."""
-    target = Walkers.draw(64, 1, Dice(0)).play(torch.arange(120).expand(64, -1) / motion.fps)
+    target = Walkers.draw(64, 1, Rng(0)).play(torch.arange(120).expand(64, -1) / motion.fps)
     walks = [body.to_bones(walk) for walk in motion.walks()]
     own = [_summary(walk) for walk in walks]
     (length, posture, swing, cadence), (to_length, to_posture, to_swing, to_cadence) = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation import body
 
 # Per bone of `body`: the spread between people of its relative length, mean direction and relative swing.
@@ -26,17 +26,17 @@ class Style:
     rate: Tensor  # [N]
 
     @staticmethod
-    def draw(count: int, dice: Dice, build: float, manner: float, repeat: int = 1) -> "Style":
+    def draw(count: int, rng: Rng, build: float, manner: float, repeat: int = 1) -> "Style":
         """Changes of `build` and `manner` times the spread between people, each for `repeat` clips in a row."""
 
         def spread(values: tuple[float, ...]) -> Tensor:
-            return torch.tensor(values, device=dice.device)
+            return torch.tensor(values, device=rng.device)
 
-        length = build * spread(_LENGTH) * dice.normal(count, body.BONES)[:, body.TWIN]
-        posture = manner * spread(_POSTURE)[:, None] * dice.normal(count, body.BONES, 3)[:, body.TWIN]
+        length = build * spread(_LENGTH) * rng.normal(count, body.BONES)[:, body.TWIN]
+        posture = manner * spread(_POSTURE)[:, None] * rng.normal(count, body.BONES, 3)[:, body.TWIN]
         posture[:, body.LEFT_LIMBS, 2] *= -1
-        swing = manner * spread(_SWING) * dice.normal(count, body.BONES)[:, _SWING_GROUP]
-        rate = manner * 0.05 * dice.normal(count)
+        swing = manner * spread(_SWING) * rng.normal(count, body.BONES)[:, _SWING_GROUP]
+        rate = manner * 0.05 * rng.normal(count)
         return Style(*(part.repeat_interleave(repeat, 0) for part in (length, posture, swing, rate)))
 
     @staticmethod
@@ -58,12 +58,12 @@ class Style:
         return directions * (lengths * self.length.exp()[:, None, :, None] / body.lengths(directions))
 
 
-def carry(bones: Tensor, share: float, dice: Dice) -> Tensor:
+def carry(bones: Tensor, share: float, rng: Rng) -> Tensor:
     """In some clips one arm stops swinging: it hangs with a bag, or is bent to a strap or a phone."""
     count = len(bones)
-    clips = dice.chance(share, count).nonzero()[:, 0]
-    right = dice.integers(2, count)[clips]
-    bend = torch.where(dice.chance(0.4, count), 0.15, dice.uniform(1.2, 2.7, count))[clips]
+    clips = rng.chance(share, count).nonzero()[:, 0]
+    right = rng.integers(2, count)[clips]
+    bend = torch.where(rng.chance(0.4, count), 0.15, rng.uniform(1.2, 2.7, count))[clips]
     inward = (1 - 2 * right) * 0.5 * bend.sin()
     held = torch.stack([bend.sin(), -bend.cos(), inward], -1)[:, None]
     bones = bones.clone()

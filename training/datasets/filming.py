@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation.camera import Cameras
 from training.simulation.motion import load_motion
 from training.simulation.studio import JITTER
@@ -26,13 +26,13 @@ def with_confidence(pixels: Tensor) -> np.ndarray:
 
 def film_motion(path: Path) -> dict[str, np.ndarray]:
     """The arrays of a packed 2D set. Distance, height and zoom differ per clip, so size says nothing of the person."""
-    motion, dice = load_motion(path), Dice(0)
+    motion, rng = load_motion(path), Rng(0)
     fps = motion.fps
     clips = []
     for walk in motion.walks():
         joints = middle(walk, fps).expand(len(VIEWS), -1, -1, -1)
-        cameras = Cameras.studio(torch.tensor(VIEWS), dice)
-        clips += list(with_confidence(cameras.film(joints + JITTER * dice.normal(*joints.shape), fps)))
+        cameras = Cameras.studio(torch.tensor(VIEWS), rng)
+        clips += list(with_confidence(cameras.film(joints + JITTER * rng.normal(*joints.shape), fps)))
     return {
         "keypoints": np.concatenate(clips),
         "length": np.array([len(clip) for clip in clips]),

@@ -10,11 +10,11 @@ from torch import Tensor
 from gait_sdk.errors import GaitError
 from gait_sdk.model.preparation import Preparation
 from training.augment.filmed import FilmedPeople
-from training.augment.pictured import PicturedPeople, WalksByPerson, host_random
 from training.augment.recipe import Recipe
-from training.dice import Dice
-from training.fit.data import Part, pictured
-from training.fit.schedule import Pace, Schedule
+from training.augment.walks_2d import People2D, WalksByPerson, host_random
+from training.fit.data import Part, parts_2d
+from training.fit.schedule import Optimisation, Schedule
+from training.rng import Rng
 
 VIEW_TOLERANCE = 9.0  # degrees: a virtual camera this near to a view counts as being there
 
@@ -40,27 +40,27 @@ class Pairs(NamedTuple):
 
 class Batches:
     def __init__(self, parts: Sequence[Part], preparation: Preparation, recipe: Recipe, device: torch.device) -> None:
-        motions, flat = [part.motion for part in parts if part.motion], pictured(parts)
+        motions, flat = [part.motion for part in parts if part.motion], parts_2d(parts)
         self.filmed = FilmedPeople(motions, preparation, recipe, device)
-        self.pictured = None
+        self.people_2d = None
         if flat:
-            self.pictured = PicturedPeople([part.walks for part in flat], [part.angles for part in flat], preparation)
-        self.walks = len(self.pictured or ()) + sum(len(motion.length) for motion in motions)
+            self.people_2d = People2D([part.walks for part in flat], [part.angles for part in flat], preparation)
+        self.walks = len(self.people_2d or ()) + sum(len(motion.length) for motion in motions)
 
-    def people(self, schedule: Schedule, dice: Dice) -> People:
+    def people(self, schedule: Schedule, rng: Rng) -> People:
         people, clips = schedule.recognizer.people, schedule.recognizer.clips
         parts = []
-        if self.pictured and schedule.plain:
-            poses, labels = self.pictured.plain_batch(people, clips, dice)
+        if self.people_2d and schedule.plain:
+            poses, labels = self.people_2d.plain_batch(people, clips, rng)
             return People(poses, labels, torch.zeros_like(labels).bool(), torch.ones_like(labels).bool())
-        if self.pictured:
-            count = min(max(round(schedule.pictured * people), 1), self.pictured.people)
-            poses, labels = self.pictured.batch(count, clips, self.filmed.recipe, dice)
+        if self.people_2d:
+            count = min(max(round(schedule.share_2d * people), 1), self.people_2d.people)
+            poses, labels = self.people_2d.batch(count, clips, self.filmed.recipe, rng)
             every = torch.ones_like(labels).bool()
             parts.append(People(poses, -1 - labels, every, every))
             people -= count
         if people:
-            filmed = self.filmed.batch(people, clips, dice)
+            filmed = self.filmed.batch(people, clips, rng)
             parts.append(People(filmed.poses, filmed.labels, filmed.wild, ~filmed.wild))
         return People._make(map(torch.cat, zip(*parts, strict=True)))
 
@@ -69,19 +69,19 @@ class FilmedPairs:
     def __init__(self, people: FilmedPeople, views: tuple[float, ...]) -> None:
         self.people, self.views = people, views
 
-    def batch(self, pace: Pace, dice: Dice) -> Pairs:
-        filmed = self.people.batch(pace.people, pace.clips, dice)
-        views = torch.tensor(self.views, device=dice.device)
+    def batch(self, optimisation: Optimisation, rng: Rng) -> Pairs:
+        filmed = self.people.batch(optimisation.people, optimisation.clips, rng)
+        views = torch.tensor(self.views, device=rng.device)
         # One target for all of a person's takes, so that each take's truth is another's unaligned real clip.
-        target = dice.integers(len(views), pace.people).repeat_interleave(pace.clips)
+        target = rng.integers(len(views), optimisation.people).repeat_interleave(optimisation.clips)
         aligned = filmed.true_views(views[target], self.people.preparation.fps)
-        real = aligned.unflatten(0, (pace.people, pace.clips)).roll(1, 1).flatten(0, 1)
+        real = aligned.unflatten(0, (optimisation.people, optimisation.clips)).roll(1, 1).flatten(0, 1)
         apart, nearest = ((filmed.cameras.view[:, None] - views + 180) % 360 - 180).abs().min(1)
         return Pairs(filmed.poses, torch.where(apart <= VIEW_TOLERANCE, nearest, -1), target, real, aligned)
 
 
-class PicturedPairs:
-    def __init__(self, people: PicturedPeople, views: tuple[float, ...]) -> None:
+class Pairs2D:
+    def __init__(self, people: People2D, views: tuple[float, ...]) -> None:
         at_view = people.angle[:, None] == np.array(views)
         if missing := [f"{view:g}" for view, seen in zip(views, at_view.any(0), strict=True) if not seen]:
             raise GaitError(f"LUGAN has no usable walk to learn these views from: {', '.join(missing)}")
@@ -89,10 +89,10 @@ class PicturedPairs:
         self.targets = WalksByPerson(people.person, np.flatnonzero(self.view >= 0))
         self.sources = np.flatnonzero(self.targets.count[people.person])
 
-    def batch(self, pace: Pace, dice: Dice) -> Pairs:
-        random = host_random(dice)
-        source = random.choice(self.sources, pace.people * pace.clips)
+    def batch(self, optimisation: Optimisation, rng: Rng) -> Pairs:
+        random = host_random(rng)
+        source = random.choice(self.sources, optimisation.people * optimisation.clips)
         real = self.targets.pick(self.people.person[source], random)
-        clips = [self.people.crop(walks, random, dice.device) for walks in (source, real)]
-        views = [torch.from_numpy(self.view[walks]).to(dice.device) for walks in (source, real)]
+        clips = [self.people.crop(walks, random, rng.device) for walks in (source, real)]
+        views = [torch.from_numpy(self.view[walks]).to(rng.device) for walks in (source, real)]
         return Pairs(clips[0], views[0], views[1], clips[1], None)

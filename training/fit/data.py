@@ -41,16 +41,16 @@ def split(datasets: Sequence[Dataset], share: float, film: bool = True) -> list[
     return parts
 
 
-def pictured(parts: Sequence[Part]) -> list[Part]:
+def parts_2d(parts: Sequence[Part]) -> list[Part]:
     return [part for part in parts if part.motion is None]
 
 
 def known_views(parts: Sequence[Part]) -> tuple[float, ...]:
     """The views of the 2D training walks."""
-    labels = {part.dataset.views for part in pictured(parts) if part.dataset.views}
+    labels = {part.dataset.views for part in parts_2d(parts) if part.dataset.views}
     if len(labels) > 1 and any(degrees(view) is None for views in labels for view in views):
         raise GaitError("LUGAN cannot match up the views of these sets: name each view's folder by its degrees")
-    return tuple(sorted({float(angle) for part in pictured(parts) for angle in part.angles if np.isfinite(angle)}))
+    return tuple(sorted({float(angle) for part in parts_2d(parts) for angle in part.angles if np.isfinite(angle)}))
 
 
 def _split(dataset: Dataset, share: float, film: bool) -> Part:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from training import losses
-from training.fit.batches import Batches, FilmedPairs, Pairs, PicturedPairs
+from training.fit.batches import Batches, FilmedPairs, Pairs, Pairs2D
 from training.fit.optimiser import Optimiser
 from training.fit.schedule import Schedule
 from training.fit.seeding import seeded
@@ -21,9 +21,9 @@ class LuganStage(Stage):
     def __init__(self, model: GaitModel, batches: Batches, schedule: Schedule, seed: int, team: Team) -> None:
         self.normalise, self.schedule, self.seed, self.team = model.normalise, schedule, seed, team
         self.steps = schedule.lugan.total(batches.walks)
-        self.pairs: FilmedPairs | PicturedPairs = FilmedPairs(batches.filmed, model.config.views)
-        if batches.pictured and not schedule.losses.reconstruction:
-            self.pairs = PicturedPairs(batches.pictured, model.config.views)
+        self.pairs: FilmedPairs | Pairs2D = FilmedPairs(batches.filmed, model.config.views)
+        if batches.people_2d and not schedule.losses.reconstruction:
+            self.pairs = Pairs2D(batches.people_2d, model.config.views)
         with seeded(seed, self.number):
             self.discriminator = DISCRIMINATORS[model.config.preset](model.config).to(team.device)
         self.generator = model.get_submodule("generator")
@@ -31,7 +31,7 @@ class LuganStage(Stage):
         self.optimisers = [Optimiser(net.parameters(), schedule.lugan, self.steps, team) for net in self.networks]
 
     def step(self, step: int) -> dict[str, float]:
-        pairs = self.pairs.batch(self.schedule.lugan, self.dice(step))
+        pairs = self.pairs.batch(self.schedule.lugan, self.rng(step))
         with self.team.autocast():
             per_clip = self._losses(Pairs._make(part if part is None else self.team.share(part) for part in pairs))
         means = self.team.gather(torch.stack(list(per_clip.values()), 1), len(pairs.source)).mean(0)

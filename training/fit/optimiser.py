@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from training.fit.schedule import Pace
+from training.fit.schedule import Optimisation
 from training.fit.team import Team
 
 
 class Optimiser:
-    def __init__(self, parameters: Iterable[Tensor], pace: Pace, steps: int, team: Team) -> None:
-        self.parameters, self.pace, self.steps, self.team = list(parameters), pace, steps, team
+    def __init__(self, parameters: Iterable[Tensor], optimisation: Optimisation, steps: int, team: Team) -> None:
+        self.parameters, self.optimisation, self.steps, self.team = list(parameters), optimisation, steps, team
         self.adam = torch.optim.AdamW(
-            self.parameters, pace.rate, pace.betas, weight_decay=pace.weight_decay, fused=True
+            self.parameters, optimisation.rate, optimisation.betas, weight_decay=optimisation.weight_decay, fused=True
         )
         self.scaler = torch.amp.GradScaler(team.device.type, init_scale=1024.0, enabled=team.mixed_precision)
 
@@ -23,7 +23,7 @@ class Optimiser:
         self.team.sum_gradients(self.parameters)
 
     def step(self, step: int) -> None:
-        self.adam.param_groups[0]["lr"] = self.pace.rate_at(step, self.steps)
+        self.adam.param_groups[0]["lr"] = self.optimisation.rate_at(step, self.steps)
         self.scaler.step(self.adam)
         self.scaler.update()
 

@@ -27,11 +27,11 @@ class RecognizerStage(Stage):
     def step(self, step: int) -> dict[str, float]:
         if not self.model.training:  # at the start, and after a validation
             self._set_modes()
-        dice, noise = self.dice(step), None
-        batch = self.batches.people(self.schedule, dice)
+        rng, noise = self.rng(step), None
+        batch = self.batches.people(self.schedule, rng)
         if size := self.model.source.noise_size:
             blur = self.batches.filmed.recipe.blur * batch.estimated[:, None]
-            noise = self.team.share(blur * dice.normal(len(blur), size))
+            noise = self.team.share(blur * rng.normal(len(blur), size))
         with self.team.autocast():
             branches = self.model.branches(self.team.share(batch.poses), noise=noise)
         losses = {

@@ -59,7 +59,7 @@ def train(job: Job, team: Team) -> GaitModel:
         if team.leads:
             stack.enter_context(folder.claimed(_identity(job)))
             _record_people(job, folder)
-            for line in summarise(batches.pictured.skipped if batches.pictured else ()):
+            for line in summarise(batches.people_2d.skipped if batches.people_2d else ()):
                 say(line)
         team.agree(0)  # nobody reads the folder before the leader has checked it
         _same_folder(team, folder.lugan.exists())

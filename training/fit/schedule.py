@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
-class Pace:
+class Optimisation:
     """One stage's length, batch and optimiser."""
 
     rate: float
@@ -43,11 +43,11 @@ ADVERSARIAL_RATE = 1e-3  # the highest that is stable without the reconstruction
 
 @dataclass(frozen=True)
 class Schedule:
-    lugan: Pace = Pace(3e-3, steps=600, people=64, clips=2, betas=(0.5, 0.999))
+    lugan: Optimisation = Optimisation(3e-3, steps=600, people=64, clips=2, betas=(0.5, 0.999))
     losses: LuganLosses = field(default_factory=LuganLosses)
-    recognizer: Pace = Pace(4e-3, steps=15_000, people=48, weight_decay=0.02)
+    recognizer: Optimisation = Optimisation(4e-3, steps=15_000, people=48, weight_decay=0.02)
     temperature: float = 0.1
-    pictured: float = 0.5  # share of a batch's people that 2D walks fill, if there are any; virtual cameras do the rest
+    share_2d: float = 0.5  # share of a batch's people that 2D walks fill, if there are any; virtual cameras do the rest
     plain: bool = False  # the paper's batches: copies of random walks, with only a crop and Gaussian noise
     held_out: float = 0.1  # share of each set's people, kept for validation and calibration
     validations: int = 5
@@ -57,13 +57,15 @@ class Schedule:
 SCHEDULES = {
     "default": Schedule(),
     "paper": Schedule(
-        lugan=Pace(1e-4, epochs=20, people=32, clips=1, betas=(0.5, 0.999), warm_up=0, cosine=False),
+        lugan=Optimisation(1e-4, epochs=20, people=32, clips=1, betas=(0.5, 0.999), warm_up=0, cosine=False),
         losses=replace(PAPER_LOSSES, generator_steps=50),
-        recognizer=Pace(1e-3, epochs=500, people=128, clips=2, warm_up=0, cosine=False),
+        recognizer=Optimisation(1e-3, epochs=500, people=128, clips=2, warm_up=0, cosine=False),
         temperature=0.01,
-        pictured=1.0,
+        share_2d=1.0,
         plain=True,
         held_out=0.0,
     ),
 }
-FINETUNE = Schedule(recognizer=Pace(1e-4, steps=300), pictured=0.25, held_out=0.3, validations=0, keep_statistics=True)
+FINETUNE = Schedule(
+    recognizer=Optimisation(1e-4, steps=300), share_2d=0.25, held_out=0.3, validations=0, keep_statistics=True
+)

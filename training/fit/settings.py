@@ -8,7 +8,7 @@ import numpy as np
 
 from gait_sdk.errors import GaitError
 from training.augment.recipe import Recipe
-from training.fit.data import Part, known_views, pictured
+from training.fit.data import Part, known_views, parts_2d
 from training.fit.schedule import ADVERSARIAL_RATE, PAPER_LOSSES, SCHEDULES, Schedule
 from training.models import PRESETS, ModelConfig
 from training.models.config import HYPERGRAPHS
@@ -48,8 +48,8 @@ class Choices:
         base = base or SCHEDULES[self.preset]
         if self.paper_losses and base.losses.reconstruction:
             # No Q can turn a walk, so with more steps or larger batches the discriminator wins and stops guiding.
-            pace = replace(base.lugan, rate=ADVERSARIAL_RATE, steps=500, people=16)
-            base = replace(base, losses=PAPER_LOSSES, lugan=pace)
+            optimisation = replace(base.lugan, rate=ADVERSARIAL_RATE, steps=500, people=16)
+            base = replace(base, losses=PAPER_LOSSES, lugan=optimisation)
         return replace(
             base,
             lugan=_with(base.lugan, steps=self.lugan_steps, people=self.people and min(self.people, base.lugan.people)),
@@ -79,7 +79,7 @@ class Choices:
 
     def _views(self, views: tuple[float, ...], lugan_parts: Sequence[Part]) -> tuple[float, ...]:
         """Virtual cameras can stand anywhere, but 2D walks teach only their own views."""
-        if self.views != () and pictured(lugan_parts):
+        if self.views != () and parts_2d(lugan_parts):
             views = known_views(lugan_parts)
             if len(views) < 2:
                 raise GaitError("LUGAN needs walks from two known views or more. To train without it, give --no-views")

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from gait_sdk.errors import GaitError
-from training.dice import Dice
 from training.fit.optimiser import Optimiser
 from training.fit.team import Team
+from training.rng import Rng
 
 
 class Stage(ABC):
@@ -26,8 +26,8 @@ class Stage(ABC):
     def step(self, step: int) -> dict[str, float]:
         """Learn from one batch, and give its losses."""
 
-    def dice(self, step: int) -> Dice:
-        return Dice(self.seed, self.number, step, device=self.team.device)
+    def rng(self, step: int) -> Rng:
+        return Rng(self.seed, self.number, step, device=self.team.device)
 
     def finite(self, losses: dict[str, Tensor], step: int) -> dict[str, float]:
         values = torch.stack(list(losses.values())).detach()

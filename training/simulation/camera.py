@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from training.dice import Dice
+from training.rng import Rng
 
 PICTURE_CENTRE = (640.0, 360.0)
 HIP_HEIGHT = 0.9  # m
@@ -31,24 +31,24 @@ class Cameras:
         return Cameras(view.float(), zero + distance, zero + height, zero + 1000, zero, zero, zero, zero + 1.2)
 
     @staticmethod
-    def studio(view: Tensor, dice: Dice) -> "Cameras":
+    def studio(view: Tensor, rng: Rng) -> "Cameras":
         """Aimed at the walker, from a distance, height and zoom that differ for every walk."""
         count = len(view)
         place = {"distance": (5, 8), "height": (1, 2.5), "focal": (600, 1400)}
-        return replace(Cameras.level(view), **{name: dice.uniform(*span, count) for name, span in place.items()})
+        return replace(Cameras.level(view), **{name: rng.uniform(*span, count) for name, span in place.items()})
 
     @staticmethod
-    def anywhere(count: int, dice: Dice) -> "Cameras":
+    def anywhere(count: int, rng: Rng) -> "Cameras":
         """As people mount them: all round, near or far, low or high, and not aimed at anyone."""
         return Cameras(
-            view=dice.uniform(0, 360, count),
-            distance=3 * 4 ** dice.uniform(0, 1, count),
-            height=dice.uniform(0.9, 3, count),
-            focal=dice.uniform(600, 1400, count),
-            pan=14 * dice.normal(count).clamp(-2.2, 2.2),
-            tilt=5 * dice.normal(count),
-            roll=2 * dice.normal(count),
-            speed=dice.uniform(0.9, 1.5, count),
+            view=rng.uniform(0, 360, count),
+            distance=3 * 4 ** rng.uniform(0, 1, count),
+            height=rng.uniform(0.9, 3, count),
+            focal=rng.uniform(600, 1400, count),
+            pan=14 * rng.normal(count).clamp(-2.2, 2.2),
+            tilt=5 * rng.normal(count),
+            roll=2 * rng.normal(count),
+            speed=rng.uniform(0.9, 1.5, count),
         )
 
     def film(self, joints: Tensor, fps: float) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation.body import to_joints
 from training.simulation.camera import Cameras
 from training.simulation.walkers import Walkers
@@ -27,10 +27,10 @@ class SimulatedWalks:
     fps: float
 
 
-def simulate_motion(takes: int, seconds: float, fps: float, dice: Dice) -> Tensor:
+def simulate_motion(takes: int, seconds: float, fps: float, rng: Rng) -> Tensor:
     """One new person's walks on the spot, in metres: [takes, T, 17, 3]."""
-    times = dice.uniform(0, 2, takes, 1) + torch.arange(round(seconds * fps)) / fps
-    return to_joints(Walkers.draw(1, takes, dice, DRIFT).play(times))
+    times = rng.uniform(0, 2, takes, 1) + torch.arange(round(seconds * fps)) / fps
+    return to_joints(Walkers.draw(1, takes, rng, DRIFT).play(times))
 
 
 def simulate_walks(
@@ -45,10 +45,10 @@ def simulate_walks(
     view = np.repeat(views, walks_per_view)
     keypoints = np.ones((people, len(view), round(seconds * fps), 17, 3), np.float32)
     for person in range(people):
-        dice = Dice(seed, person)
-        joints = simulate_motion(len(view), seconds, fps, dice)
-        cameras = Cameras.studio(torch.tensor(view), dice)
-        keypoints[person, ..., :2] = cameras.film(joints + JITTER * dice.normal(*joints.shape), fps).numpy()
+        rng = Rng(seed, person)
+        joints = simulate_motion(len(view), seconds, fps, rng)
+        cameras = Cameras.studio(torch.tensor(view), rng)
+        keypoints[person, ..., :2] = cameras.film(joints + JITTER * rng.normal(*joints.shape), fps).numpy()
     subject = np.repeat(np.arange(people), len(view))
     take = np.tile(np.arange(walks_per_view), people * len(views))
     return SimulatedWalks(keypoints.reshape(-1, *keypoints.shape[2:]), subject, np.tile(view, people), take, fps)

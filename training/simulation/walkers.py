@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation import body
 
 HARMONICS = 4
@@ -58,14 +58,14 @@ class Walkers:
     quirks: Tensor  # [N, (thigh, knee, arm, elbow), 2 × HARMONICS]: degrees added to the Fourier terms
 
     @staticmethod
-    def draw(people: int, takes: int, dice: Dice, drift: float = 0.33) -> "Walkers":
+    def draw(people: int, takes: int, rng: Rng, drift: float = 0.33) -> "Walkers":
         """`takes` rows per person, whose style differs by `drift` times the spread between people."""
 
         def personal(*shape: int, drift: float = drift) -> Tensor:
-            return (dice.normal(people, 1, *shape) + drift * dice.normal(people, takes, *shape)).flatten(0, 1)
+            return (rng.normal(people, 1, *shape) + drift * rng.normal(people, takes, *shape)).flatten(0, 1)
 
         def table(values: object) -> Tensor:
-            return torch.tensor(values, device=dice.device)
+            return torch.tensor(values, device=rng.device)
 
         build, vigour = personal(1, drift=0), personal(1)
         mean, spread, by_build, by_vigour = table(list(TRAITS.values())).T
@@ -75,7 +75,7 @@ class Walkers:
         lengths = (
             table(body.TYPICAL_LENGTHS) * (table(_LENGTH_SPREAD) * own + table(_LENGTH_BUILD) * build + stature).exp()
         )
-        size = table([[0.9], [1.8], [0.8], [1.2]]) / torch.arange(1, HARMONICS + 1, device=dice.device).repeat(2)
+        size = table([[0.9], [1.8], [0.8], [1.2]]) / torch.arange(1, HARMONICS + 1, device=rng.device).repeat(2)
         return Walkers(traits, lengths, size * personal(4, 2 * HARMONICS))
 
     def play(self, seconds: Tensor) -> Tensor:

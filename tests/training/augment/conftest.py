@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation.body import to_joints
 from training.simulation.camera import Cameras
 from training.simulation.walkers import Walkers
@@ -10,7 +10,7 @@ from training.simulation.walkers import Walkers
 @pytest.fixture
 def bones():
     """Two seconds of 24 walkers."""
-    return Walkers.draw(24, 1, Dice(0)).play(torch.arange(60).expand(24, -1) / 30)
+    return Walkers.draw(24, 1, Rng(0)).play(torch.arange(60).expand(24, -1) / 30)
 
 
 @pytest.fixture

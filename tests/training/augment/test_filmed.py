@@ -4,7 +4,7 @@ import torch
 from gait_sdk.model.preparation import Preparation
 from training.augment.filmed import FilmedPeople
 from training.augment.recipe import Recipe
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation import body
 from training.simulation.motion import load_motion
 
@@ -19,26 +19,26 @@ def people(request, write_dataset):
 
 @pytest.mark.parametrize("count", [1, 2, 3, 10])
 def test_a_batch_has_the_people_and_takes_asked_for(people, count):
-    batch = people.batch(count, 3, Dice(0))
+    batch = people.batch(count, 3, Rng(0))
     assert batch.poses.shape == batch.joints.shape == (3 * count, 24, 17, 3) and batch.poses.isfinite().all()
     assert batch.labels.bincount().tolist() == [3] * count
     assert len(batch.cameras.view.unique()) == 3 * count
 
 
 def test_a_batch_depends_only_on_its_dice(people):
-    first, other, again = (people.batch(10, 2, Dice(seed)).poses for seed in (0, 1, 0))
+    first, other, again = (people.batch(10, 2, Rng(seed)).poses for seed in (0, 1, 0))
     assert torch.equal(first, again) and not torch.equal(first, other)
 
 
 def test_a_label_stands_for_one_build(people):
-    batch = people.batch(10, 2, Dice(0))
+    batch = people.batch(10, 2, Rng(0))
     build = body.lengths(body.to_bones(batch.joints)).mean(1)[..., 0]
     nearest = torch.cdist(build, build).fill_diagonal_(torch.inf).argmin(1)
     assert (batch.labels[nearest] == batch.labels).float().mean() >= 0.8
 
 
 def test_true_views_show_the_same_moments_from_the_angle_asked_for(people):
-    batch = people.batch(10, 2, Dice(0))
+    batch = people.batch(10, 2, Rng(0))
     front, side = (batch.true_views(torch.full([20], angle), PREPARATION.fps) for angle in (0.0, 90.0))
     assert torch.equal(side[..., 2], batch.poses[..., 2])
     for view, axis in ((front, 2), (side, 0)):

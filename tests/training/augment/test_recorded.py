@@ -1,8 +1,8 @@
 import numpy as np
 import torch
 
-from training.augment.recorded import Bank, retarget
-from training.dice import Dice
+from training.augment.recorded import MotionBank, retarget
+from training.rng import Rng
 from training.simulation import body
 from training.simulation.motion import Motion
 
@@ -15,14 +15,14 @@ def recorded(bones, subject, fps=30.0):
 
 
 def test_a_persons_takes_come_from_one_walker_even_where_sets_share_an_id(bones):
-    bank = Bank([recorded(bones[:4], [5, 6, 5, 6]), recorded(bones[4:6], [5, 5])], CPU)
-    walker = torch.tensor([0, 1, 0, 1, 2, 2])[bank.pick(12, 8, Dice(0))].view(12, 8)
+    bank = MotionBank([recorded(bones[:4], [5, 6, 5, 6]), recorded(bones[4:6], [5, 5])], CPU)
+    walker = torch.tensor([0, 1, 0, 1, 2, 2])[bank.pick(12, 8, Rng(0))].view(12, 8)
     assert (walker == walker[:, :1]).all() and set(walker[:, 0].tolist()) == {0, 1, 2}
 
 
 def test_playing_follows_the_recordings_rate_and_never_runs_into_the_next_walk(bones):
-    bank = Bank([recorded(bones[:2], [0, 1], fps=15.0)], CPU)
-    played = bank.play(torch.tensor([0, 1]), torch.arange(150).expand(2, -1) / 30, Dice(0))
+    bank = MotionBank([recorded(bones[:2], [0, 1], fps=15.0)], CPU)
+    played = bank.play(torch.tensor([0, 1]), torch.arange(150).expand(2, -1) / 30, Rng(0))
     torch.testing.assert_close(played[:, :120:2], bones[:2], atol=1e-3, rtol=0)
     torch.testing.assert_close(played[:, 1], bones[:2, :2].mean(1), atol=1e-3, rtol=0)
     torch.testing.assert_close(played[:, -1], bones[:2, -1], atol=1e-3, rtol=0)

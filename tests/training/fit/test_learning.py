@@ -1,7 +1,6 @@
 import torch
 
 from training import losses
-from training.dice import Dice
 from training.fit.batches import Batches
 from training.fit.lugan import LuganStage
 from training.fit.recognizer import RecognizerStage
@@ -9,6 +8,7 @@ from training.fit.settings import Choices
 from training.fit.starting import new_model
 from training.fit.team import Team
 from training.models.lugan import project
+from training.rng import Rng
 
 
 def stage_of(kind, choices):
@@ -21,7 +21,7 @@ def test_lugan_comes_nearer_to_the_true_view_than_the_unchanged_walk():
     model, stage = stage_of(LuganStage, Choices(lugan_steps=50, people=16, window=24, views=(0.0, 90.0)))
     for step in range(stage.steps):
         stage.step(step)
-    pairs = stage.pairs.batch(Choices().schedule().lugan, Dice(99))
+    pairs = stage.pairs.batch(Choices().schedule().lugan, Rng(99))
     (pose, weight, *_), truth = model.eval().normalise(pairs.source), model.normalise(pairs.aligned).pose
     generated = project(model.generator(pose, weight), pose)[torch.arange(len(pose)), pairs.target_view]
     assert losses.joint_error(generated, truth, weight).mean() < 0.9 * losses.joint_error(pose, truth, weight).mean()

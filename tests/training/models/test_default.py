@@ -5,7 +5,6 @@ import torch
 
 from gait_sdk.model.preparation import Preparation
 from training.augment.detector import OTHER_SIDE
-from training.dice import Dice
 from training.models import GaitModel, ModelConfig
 from training.models.experts import EXPERTS
 from training.models.layers import upright
@@ -13,6 +12,7 @@ from training.models.measures import Measures
 from training.models.normalise import Normalise
 from training.models.rhythm import BINS, STEPS_PER_SECOND, Rhythm
 from training.models.statistics import NearSide
+from training.rng import Rng
 from training.simulation.body import to_joints
 from training.simulation.camera import Cameras
 from training.simulation.walkers import Walkers
@@ -20,7 +20,7 @@ from training.simulation.walkers import Walkers
 
 def filmed(view, people=6):
     """Normalised poses of new people, their frames' weights, and their steps a second."""
-    walkers = Walkers.draw(people, 1, Dice(1))
+    walkers = Walkers.draw(people, 1, Rng(1))
     joints = to_joints(walkers.play(torch.arange(60).expand(people, -1) / 30))
     pixels = Cameras.level(torch.full((people,), float(view))).film(joints, 30)
     pose, weight, *_ = Normalise(Preparation())(torch.cat([pixels, torch.ones_like(pixels[..., :1])], -1))
@@ -30,7 +30,7 @@ def filmed(view, people=6):
 @pytest.mark.parametrize("seed", range(3))
 def test_measures_ignore_swapped_sides(seed):
     pose, _, _ = filmed(60)
-    swapped = torch.where(Dice(seed).chance(0.5, len(pose), 1, 1, 60), pose[:, :, OTHER_SIDE], pose)
+    swapped = torch.where(Rng(seed).chance(0.5, len(pose), 1, 1, 60), pose[:, :, OTHER_SIDE], pose)
     torch.testing.assert_close(Measures()(swapped), Measures()(pose))
 
 

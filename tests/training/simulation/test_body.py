@@ -2,7 +2,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation import body
 from training.simulation.walkers import Walkers
 
@@ -11,7 +11,7 @@ SECONDS = torch.arange(4 * FPS)[None] / FPS
 
 
 def play(people, takes, seed=0, **drift):
-    return Walkers.draw(people, takes, Dice(seed), **drift).play(SECONDS.expand(people * takes, -1))
+    return Walkers.draw(people, takes, Rng(seed), **drift).play(SECONDS.expand(people * takes, -1))
 
 
 @given(st.integers(0, 2**32))
@@ -37,7 +37,7 @@ def test_people_walk_at_a_human_pace_with_each_arm_against_its_leg():
 
 
 def test_a_persons_takes_share_a_build_and_differ_less_than_people_do():
-    walkers = Walkers.draw(40, 2, Dice(0))
+    walkers = Walkers.draw(40, 2, Rng(0))
     lengths, traits = walkers.lengths.unflatten(0, (40, 2)), walkers.traits.unflatten(0, (40, 2))
     assert torch.equal(lengths[:, 0], lengths[:, 1]) and (lengths[:, 0].std(0) > 0).all()
     within, between = ((traits[:, 0] - other).abs().mean(0) for other in (traits[:, 1], traits[:, 1].roll(1, 0)))

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from training.dice import Dice
+from training.rng import Rng
 from training.simulation.camera import Cameras
 from training.simulation.studio import simulate_motion
 
@@ -12,7 +12,7 @@ FPS = 30
 
 def film(view, seconds=2.0, **changes):
     camera = replace(Cameras.level(torch.tensor([view])), **{k: torch.tensor([v]) for k, v in changes.items()})
-    return camera.film(simulate_motion(1, seconds, FPS, Dice(0)), FPS)[0]
+    return camera.film(simulate_motion(1, seconds, FPS, Rng(0)), FPS)[0]
 
 
 def torso(pixels):
@@ -47,7 +47,7 @@ def test_a_long_walk_never_reaches_the_camera():
 
 
 def test_random_cameras_stand_all_round_and_see_an_upright_walker():
-    cameras = Cameras.anywhere(200, Dice(0))
-    pixels = cameras.film(simulate_motion(200, 1.0, FPS, Dice(1)), FPS)
+    cameras = Cameras.anywhere(200, Rng(0))
+    pixels = cameras.film(simulate_motion(200, 1.0, FPS, Rng(1)), FPS)
     assert (cameras.view.histc(4, 0, 360) > 20).all()
     assert pixels.isfinite().all() and (pixels[:, :, 0, 1] < pixels[:, :, 15, 1]).all()

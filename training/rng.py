@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 
-class Dice:
-    """One stream of random tensors, named by its seeds: `Dice(seed, step)` repeats a step's draws exactly."""
+class Rng:
+    """One stream of random tensors, named by its seeds: `Rng(seed, step)` repeats a step's draws exactly."""
 
     def __init__(self, *seeds: int, device: torch.device | str = "cpu") -> None:
         self.device = torch.device(device)

@@ -16,7 +16,7 @@ from training.augment import detector
 from training.augment.recipe import Recipe
 from training.datasets import Skipped, WalkSet
 from training.datasets.dataset import summarise
-from training.dice import Dice
+from training.rng import Rng
 
 # As shares of the walker's height in the picture.
 NOISE = 0.005
@@ -25,7 +25,7 @@ STRETCH = 0.04  # of the width, as from a slightly different view
 BODY_HEIGHT = 1.55  # m from the ankles to the eyes, which turns the recipe's metres into pixels
 
 
-class PicturedPeople:
+class People2D:
     """The usable walks of some sets. They are cleaned once, into a nameless file that is mapped, not loaded."""
 
     def __init__(self, sets: Sequence[WalkSet], angles: Sequence[np.ndarray], preparation: Preparation) -> None:
@@ -59,21 +59,21 @@ class PicturedPeople:
     def __len__(self) -> int:
         return len(self.length)
 
-    def batch(self, people: int, clips: int, recipe: Recipe, dice: Dice) -> tuple[Tensor, Tensor]:
+    def batch(self, people: int, clips: int, recipe: Recipe, rng: Rng) -> tuple[Tensor, Tensor]:
         """Poses [people × clips, window, 17, 3] of different people, and their labels."""
-        random = host_random(dice)
+        random = host_random(rng)
         person = np.repeat(random.choice(self.people, people, replace=False), clips)
-        poses = self.crop(self.by_person.pick(person, random), random, dice.device)
-        return _varied(poses, recipe, dice), torch.from_numpy(person).to(dice.device)
+        poses = self.crop(self.by_person.pick(person, random), random, rng.device)
+        return _varied(poses, recipe, rng), torch.from_numpy(person).to(rng.device)
 
-    def plain_batch(self, walks: int, copies: int, dice: Dice) -> tuple[Tensor, Tensor]:
+    def plain_batch(self, walks: int, copies: int, rng: Rng) -> tuple[Tensor, Tensor]:
         """The paper's batch: copies of random walks, each with its own crop and Gaussian noise."""
-        random = host_random(dice)
+        random = host_random(rng)
         chosen = np.repeat(random.choice(len(self), min(walks, len(self)), replace=False), copies)
-        poses = self.crop(chosen, random, dice.device)
+        poses = self.crop(chosen, random, rng.device)
         pixels = poses[..., :2]
-        pixels += NOISE * _height(pixels)[:, None, None, None] * dice.normal(*pixels.shape)
-        return poses, torch.from_numpy(self.person[chosen]).to(dice.device)
+        pixels += NOISE * _height(pixels)[:, None, None, None] * rng.normal(*pixels.shape)
+        return poses, torch.from_numpy(self.person[chosen]).to(rng.device)
 
     def crop(self, walks: np.ndarray, random: np.random.Generator, device: torch.device) -> Tensor:
         """A window from a random place in each of these walks: [N, window, 17, 3]."""
@@ -96,20 +96,20 @@ class WalksByPerson:
         return self.walks[self.first[person] + random.integers(self.count[person])]
 
 
-def host_random(dice: Dice) -> np.random.Generator:
+def host_random(rng: Rng) -> np.random.Generator:
     """For choosing walks, which lie on the host: drawing there does not wait for a GPU."""
-    return np.random.default_rng(dice.generator.initial_seed())
+    return np.random.default_rng(rng.generator.initial_seed())
 
 
-def _varied(poses: Tensor, recipe: Recipe, dice: Dice) -> Tensor:
+def _varied(poses: Tensor, recipe: Recipe, rng: Rng) -> Tensor:
     """Mirrored, leaning and stretched, with more of an estimator's errors than the walk has already."""
     count, pixels = len(poses), poses[..., :2]
-    mirrored = dice.chance(0.5, count)
+    mirrored = rng.chance(0.5, count)
     pixels = torch.where(mirrored[:, None, None, None], pixels[:, :, detector.OTHER_SIDE], pixels)
-    width, lean = (1 - 2 * mirrored) * (STRETCH * dice.normal(count)).exp(), LEAN * dice.normal(count)
+    width, lean = (1 - 2 * mirrored) * (STRETCH * rng.normal(count)).exp(), LEAN * rng.normal(count)
     turn = torch.stack([width * lean.cos(), width * lean.sin(), -lean.sin(), lean.cos()], 1).view(-1, 1, 2, 2)
-    pixels = detector.jitter(pixels @ turn, 0.5 * recipe.jitter * _height(pixels) / BODY_HEIGHT, dice)
-    clips = detector.cut_short(detector.swap_sides(pixels, recipe.swaps, dice), recipe.short, dice)
+    pixels = detector.jitter(pixels @ turn, 0.5 * recipe.jitter * _height(pixels) / BODY_HEIGHT, rng)
+    clips = detector.cut_short(detector.swap_sides(pixels, recipe.swaps, rng), recipe.short, rng)
     clips[..., 2] *= poses[..., 2].sign()
     return clips
 
