@@ -6,23 +6,23 @@ from pathlib import Path
 import click
 
 from gait_sdk.cli import galleries
-from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.cli.progress import with_progress
+from gait_sdk.read_options import ReadOptions
 
 
 @click.command("adapt")
 @galleries.gallery_argument
 @click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--reset", is_flag=True, help="Forget the gallery's adapter, calibration and rate instead.")
-@pose_options
+@reading_options
 @model_options
 @galleries.json_option
 def command(
     location: str,
     folder: Path | None,
     reset: bool,
-    fps: float | None,
-    image_size: tuple[int, int] | None,
+    reading: ReadOptions,
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -35,8 +35,8 @@ def command(
     Exits with 0 if it adapted, 1 if the cameras saw too few people, and 2 on an error. Only 0 changes the gallery.
     """
     from gait_sdk.gallery.labels import canonical
-    from gait_sdk.readers import read_poses
     from gait_sdk.readers.people import find_walks
+    from gait_sdk.readers.read import read_tracks
 
     if reset == (folder is not None):
         raise click.UsageError("give either a FOLDER of cameras or --reset")
@@ -49,7 +49,7 @@ def command(
         found = [
             (track, file.person, file.view)
             for file in with_progress(files, "Reading")
-            for track in read_poses(file.path, fps, image_size)
+            for track in read_tracks(file.path, reading)
         ]
         cameras = [camera for _, camera, _ in found]
         adapter = gallery.adapt([track for track, _, _ in found], cameras, directions=[way for _, _, way in found])

@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from gait_sdk.cli import galleries
-from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.cli.progress import with_progress
+from gait_sdk.read_options import ReadOptions
 
 
 @click.command("calibrate")
@@ -16,7 +17,7 @@ from gait_sdk.cli.progress import with_progress
 @click.option(
     "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw the walks' DET curve to a .png, .svg or .pdf."
 )
-@pose_options
+@reading_options
 @model_options
 @galleries.json_option
 def command(
@@ -24,8 +25,7 @@ def command(
     folder: Path,
     rate: float | None,
     plot: Path | None,
-    fps: float | None,
-    image_size: tuple[int, int] | None,
+    reading: ReadOptions,
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -41,7 +41,7 @@ def command(
 
     with galleries.open_gallery(location, model, device) as gallery:
         files = find_walks(folder)
-        walks = [galleries.read_walker(file.path, fps, image_size, None)[0] for file in with_progress(files, "Reading")]
+        walks = [galleries.read_walker(file.path, reading, None)[0] for file in with_progress(files, "Reading")]
         names, cameras = [file.person for file in files], [file.view for file in files]
         calibration = gallery.calibrate(walks, names, cameras, rate, plot=plot)
     people, rate = len(set(names)), calibration.rate

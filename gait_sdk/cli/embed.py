@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.cli.progress import with_progress
 from gait_sdk.cli.shell import Failure, printable
 from gait_sdk.errors import GaitError
+from gait_sdk.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from gait_sdk.sdk import GaitSDK
@@ -24,13 +25,12 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="A .npz or .jsonl file to write.  [default: JSON lines on standard output]",
 )
-@pose_options
+@reading_options
 @model_options
 def command(
     paths: tuple[Path, ...],
     out: Path | None,
-    fps: float | None,
-    image_size: tuple[int, int] | None,
+    reading: ReadOptions,
     model: str | None,
     device: str | None,
 ) -> None:
@@ -52,7 +52,7 @@ def command(
         # Where the embeddings themselves scroll past, a bar would only be torn by them.
         for file in files if out is None and sys.stdout.isatty() else with_progress(files, "Embedding"):
             try:
-                records, left_out = _embed_file(sdk, file, fps, image_size)
+                records, left_out = _embed_file(sdk, file, reading)
             except GaitError as error:
                 failures.append(str(error))
                 continue
@@ -71,15 +71,13 @@ def command(
         )
 
 
-def _embed_file(
-    sdk: "GaitSDK", file: Path, fps: float | None, image_size: tuple[int, int] | None
-) -> tuple[list[dict[str, Any]], int]:
+def _embed_file(sdk: "GaitSDK", file: Path, reading: ReadOptions) -> tuple[list[dict[str, Any]], int]:
     """A record for each track that embeds, and the number that do not. Fails if none does."""
     from gait_sdk.cli.embedding_file import make_record
-    from gait_sdk.readers import read_poses
+    from gait_sdk.readers.read import read_tracks
 
     records, errors = [], []
-    for track in read_poses(file, fps, image_size):
+    for track in read_tracks(file, reading):
         try:
             records.append(make_record(track, sdk.embed(track), sdk.fingerprint))
         except GaitError as error:

@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from gait_sdk.cli import galleries
-from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.cli.progress import with_progress
 from gait_sdk.cli.shell import printable, real_url
 from gait_sdk.errors import GaitError
+from gait_sdk.read_options import ReadOptions
 
 
 @click.command("enroll")
@@ -19,7 +20,7 @@ from gait_sdk.errors import GaitError
 @click.argument("files", nargs=-1, type=galleries.POSE_FILE)
 @galleries.camera_option
 @galleries.track_option
-@pose_options
+@reading_options
 @model_options
 @galleries.json_option
 def command(
@@ -28,8 +29,7 @@ def command(
     files: tuple[Path, ...],
     camera: str | None,
     track: str | None,
-    fps: float | None,
-    image_size: tuple[int, int] | None,
+    reading: ReadOptions,
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -52,7 +52,7 @@ def command(
     with galleries.open_gallery(location, model, device) as gallery:
         for name, seen_by, file in with_progress(wanted, "Enrolling"):
             try:
-                walker, others = galleries.read_walker(file, fps, image_size, track)
+                walker, others = galleries.read_walker(file, reading, track)
             except GaitError as error:
                 errors.append(str(error))
                 continue

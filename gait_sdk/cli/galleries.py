@@ -10,6 +10,7 @@ import click
 
 from gait_sdk.cli.shell import EXIT_ERROR, EXIT_NO, printable, real_url
 from gait_sdk.errors import naming
+from gait_sdk.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from gait_sdk.gallery import Gallery
@@ -48,20 +49,12 @@ def open_gallery(
         yield gallery
 
 
-def read_tracks(file: Path, fps: float | None, image_size: tuple[int, int] | None) -> list["PoseSequence"]:
-    """A file's tracks, under the ids that `gait inspect` shows."""
-    from gait_sdk.readers.read import read_poses, with_distinct_ids
-
-    return with_distinct_ids(read_poses(file, fps, image_size))
-
-
-def read_walker(
-    file: Path, fps: float | None, image_size: tuple[int, int] | None, track_id: str | None
-) -> tuple["PoseSequence", int]:
+def read_walker(file: Path, reading: ReadOptions, track_id: str | None) -> tuple["PoseSequence", int]:
     """The one track that a command should use, and how many others it passes over."""
     from gait_sdk.gallery.walker import choose_walker
+    from gait_sdk.readers.read import read_tracks
 
-    tracks = read_tracks(file, fps, image_size)
+    tracks = read_tracks(file, reading)
     with naming(file):
         return choose_walker(tracks, track_id), len(tracks) - 1
 

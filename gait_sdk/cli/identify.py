@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 from gait_sdk.cli import galleries
-from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.cli.progress import with_progress
 from gait_sdk.errors import GaitError, naming
+from gait_sdk.read_options import ReadOptions
 
 
 @click.command("identify")
@@ -19,7 +20,7 @@ from gait_sdk.errors import GaitError, naming
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="How many close people to list.")
 @galleries.camera_option
 @galleries.rate_option
-@pose_options
+@reading_options
 @model_options
 @galleries.json_option
 def command(
@@ -28,8 +29,7 @@ def command(
     k: int,
     camera: str | None,
     rate: float | None,
-    fps: float | None,
-    image_size: tuple[int, int] | None,
+    reading: ReadOptions,
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -39,13 +39,14 @@ def command(
     GALLERY is a file or a postgresql:// URL. Exits with 0 if someone is named, 1 if no one is, and 2 on an error.
     """
     from gait_sdk.readers.people import find_recordings
+    from gait_sdk.readers.read import read_tracks
 
     answers = []
     recordings, errors = find_recordings(files)
     with galleries.open_gallery(location, model, device, search=True) as gallery:
         for file in with_progress(recordings, "Identifying"):
             try:
-                tracks = galleries.read_tracks(file, fps, image_size)
+                tracks = read_tracks(file, reading)
                 with naming(file):
                     for track in tracks:
                         result = gallery.identify(track, k, camera=camera, rate=rate)

@@ -6,15 +6,16 @@ from typing import Any
 
 import click
 
-from gait_sdk.cli.options import pose_options
+from gait_sdk.cli.options import reading_options
 from gait_sdk.cli.shell import printable
+from gait_sdk.read_options import ReadOptions
 
 _TRACKS_SHOWN = 20
 
 
 @click.command("inspect")
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
-@pose_options
+@reading_options
 @click.option(
     "--plot",
     type=click.Path(path_type=Path),
@@ -24,13 +25,11 @@ _TRACKS_SHOWN = 20
     help="Draw the tracks to a .png, .svg or .pdf.  [default: a new NAME-tracks.png here]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print every track, as JSON.")
-def command(
-    file: Path, fps: float | None, image_size: tuple[int, int] | None, plot: Path | None, as_json: bool
-) -> None:
+def command(file: Path, reading: ReadOptions, plot: Path | None, as_json: bool) -> None:
     """Say what a pose file or folder holds, and whether it is usable."""
     from gait_sdk.inspection.facts import inspect_file
 
-    inspection = inspect_file(file, fps, image_size)
+    inspection = inspect_file(file, reading)
     click.echo(json.dumps(inspection.facts) if as_json else "\n".join(map(printable, _report(inspection.facts))))
     if plot is not None:
         from gait_sdk.inspection.plot import plot_inspection

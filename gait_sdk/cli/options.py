@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from typing import Any, TypeVar
 
 import click
+
+from gait_sdk.read_options import SKELETON_NAMES, ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -27,7 +31,7 @@ def model_options(command: Command) -> Command:
 
 
 def pose_options(command: Command) -> Command:
-    """Adds `fps` and `image_size`, to pass to `read_poses`."""
+    """Adds `fps` and `image_size`."""
     fps = click.option(
         "--fps",
         type=click.FloatRange(0, min_open=True),
@@ -38,3 +42,19 @@ def pose_options(command: Command) -> Command:
         "--image-size", callback=_image_size, metavar="WxH", help="The picture's size, for coordinates from 0 to 1."
     )
     return fps(image_size(command))
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds an option for each field of `ReadOptions`. The command gets them as one argument, `reading`."""
+
+    @wraps(command)
+    def with_reading(**arguments: Any) -> Any:
+        reading = ReadOptions(**{field.name: arguments.pop(field.name) for field in fields(ReadOptions)})
+        return command(reading=reading, **arguments)
+
+    skeleton = click.option(
+        "--skeleton",
+        type=click.Choice(SKELETON_NAMES, case_sensitive=False),
+        help="The order of 17 unnamed joints: Human3.6M's, or MoveNet's y before x.  [default: coco]",
+    )
+    return pose_options(skeleton(with_reading))

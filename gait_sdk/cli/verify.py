@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from gait_sdk.cli import galleries
-from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.options import model_options, reading_options
+from gait_sdk.read_options import ReadOptions
 
 
 @click.command("verify")
@@ -16,7 +17,7 @@ from gait_sdk.cli.options import model_options, pose_options
 @galleries.camera_option
 @galleries.track_option
 @galleries.rate_option
-@pose_options
+@reading_options
 @model_options
 @galleries.json_option
 def command(
@@ -26,8 +27,7 @@ def command(
     camera: str | None,
     track: str | None,
     rate: float | None,
-    fps: float | None,
-    image_size: tuple[int, int] | None,
+    reading: ReadOptions,
     model: str | None,
     device: str | None,
     as_json: bool,
@@ -37,7 +37,7 @@ def command(
     GALLERY is a file or a postgresql:// URL. Exits with 0 if accepted, 1 if not, and 2 on an error.
     """
     with galleries.open_gallery(location, model, device, search=True) as gallery:
-        walker, others = galleries.read_walker(file, fps, image_size, track)
+        walker, others = galleries.read_walker(file, reading, track)
         result = gallery.verify(name, walker, camera=camera, rate=rate)
     verdict = f"accepted as {name}" if result.accepted else f"not accepted as {name} ({result.reason})"
     lines = [f"{galleries.describe_track(file, walker.track_id, others)}: {verdict}"]

@@ -1,6 +1,6 @@
 """What a pose file holds, and whether its tracks can name someone: the facts behind `gait inspect`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,9 @@ import numpy as np
 from gait_sdk.matching.quality import MIN_FPS, MIN_SECONDS, Quality, assess
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import COCO_JOINTS
-from gait_sdk.poses.units import ImageSize
+from gait_sdk.read_options import ReadOptions
 from gait_sdk.readers.contents import Contents
-from gait_sdk.readers.formats import read_contents
-from gait_sdk.readers.read import NEEDS_FPS, make_tracks, missing_settings, with_distinct_ids
+from gait_sdk.readers.read import NEEDS_FPS, make_tracks, missing_settings, read_contents, with_distinct_ids
 
 # They only serve to count and draw people. No track is judged or timed with them.
 _STAND_IN_FPS = 30.0
@@ -25,10 +24,11 @@ class Inspection:
     tracks: list[PoseSequence]
 
 
-def inspect_file(path: Path, fps: float | None = None, image_size: ImageSize | None = None) -> Inspection:
-    contents = read_contents(path)
-    needs = missing_settings(contents, fps, image_size)
-    tracks = with_distinct_ids(make_tracks(contents, path, fps or _STAND_IN_FPS, image_size or _STAND_IN_SIZE))
+def inspect_file(path: Path, options: ReadOptions) -> Inspection:
+    contents = read_contents(path, options)
+    needs = missing_settings(contents, options)
+    options = replace(options, fps=options.fps or _STAND_IN_FPS, image_size=options.image_size or _STAND_IN_SIZE)
+    tracks = with_distinct_ids(make_tracks(contents, path, options))
     timed = NEEDS_FPS not in needs
     rows = [_track_facts(track, timed, needs) for track in tracks]
     if all(row["walking_seconds"] is not None for row in rows):

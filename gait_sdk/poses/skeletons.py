@@ -28,6 +28,8 @@ SKELETONS = {
     133: tuple(range(17)),  # COCO-WholeBody
 }
 
+_H36M_LIMBS = (11, 14, 12, 15, 13, 16, 4, 1, 5, 2, 6, 3)  # its neck and head are none of COCO's face points
+
 # Beyond this float32 no longer holds whole pixels, so the value is a placeholder and not a position.
 MAX_VALUE = 1e7
 
@@ -50,6 +52,17 @@ def to_coco(keypoints: Any) -> np.ndarray:
     if coco.size and not (coco.min() > 0 and coco.max() < MAX_VALUE):
         coco.reshape(-1, 3)[np.flatnonzero(~present(coco))] = 0
     return coco
+
+
+def from_skeleton(keypoints: np.ndarray, skeleton: str | None) -> np.ndarray:
+    """`to_coco`'s output for 17 joints that were not COCO's after all, but those of one of `SKELETON_NAMES`."""
+    if skeleton == "movenet":
+        return keypoints[..., [1, 0, 2]]
+    if skeleton == "h36m":
+        coco = np.zeros_like(keypoints)
+        coco[..., FACE.stop :, :] = keypoints[..., _H36M_LIMBS, :]
+        return coco
+    return keypoints
 
 
 def present(keypoints: np.ndarray) -> np.ndarray:

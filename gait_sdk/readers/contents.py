@@ -25,6 +25,17 @@ class Detections:
     fps_is_measured: bool = False  # from a time column, which may hold the time of processing instead
     is_track: bool = False  # the format says that these are one person's, one pose a frame
     track_id: int | str | None = None
+    estimator: str | None = None
+
+    @classmethod
+    def at_times(
+        cls, seconds: np.ndarray, keypoints: np.ndarray, fps: float, estimator: str | None = None
+    ) -> "Detections":
+        """Poses [N,17,3] with the time of each, on the nearest frames of an even rate. No two times share a frame."""
+        moments, which = np.unique(seconds, return_inverse=True)
+        order = np.arange(len(moments))
+        frames = np.maximum.accumulate(np.rint(moments * fps).astype(np.int64) - order) + order
+        return cls(frames[which], keypoints, fps=fps, estimator=estimator)
 
     @classmethod
     def of_track(

@@ -17,7 +17,7 @@ from gait_sdk.readers.text import some
 _KNOWN = ", ".join(sorted(SUFFIXES))
 
 
-def read_contents(path: Path) -> Contents:
+def read_files(path: Path) -> Contents:
     """The poses in a file or folder, as yet untracked."""
     with naming(path):
         contents = _read_folder(path) if path.is_dir() else _read_file(path)

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gait_sdk.errors import GaitError, naming
+from gait_sdk.errors import GaitError, InputError, naming
 from gait_sdk.poses.sequence import PoseSequence, spread_over_frames
+from gait_sdk.poses.skeletons import from_skeleton
 from gait_sdk.poses.units import NEEDS_SIZE, ImageSize, check_fps, check_image_size, is_normalised, to_pixels
+from gait_sdk.read_options import SKELETON_NAMES, ReadOptions
 from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
-from gait_sdk.readers.formats import read_contents
+from gait_sdk.readers.formats import read_files
 from gait_sdk.tracking import split_tracks
 from gait_sdk.tracking.tracker import MAX_GAP_WITH_ID_SECONDS
 
@@ -21,36 +23,55 @@ _MAX_SPREAD = 30  # frames for each pose
 
 
 def read_poses(
-    path: str | os.PathLike[str], fps: float | None = None, image_size: ImageSize | None = None
+    path: str | os.PathLike[str],
+    fps: float | None = None,
+    image_size: ImageSize | None = None,
+    skeleton: str | None = None,
 ) -> list[PoseSequence]:
     """The tracks in a pose estimator's file, or folder of frames, longest first.
 
     `fps` is required unless the file stores its own rate, which then wins. `image_size` (width, height) is required
-    for coordinates from 0 to 1, and ignored for pixels. Every failure is a `GaitError` that starts with the path.
+    for coordinates from 0 to 1, and ignored for pixels. `skeleton` is "h36m" or "movenet" for 17 unnamed joints that
+    are not COCO's. Every failure is a `GaitError` that starts with the path.
     """
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
-        raise GaitError(f"read_poses needs the path of a file or folder, not {path!r:.60}")
+        raise InputError(f"read_poses needs the path of a file or folder, not {path!r:.60}")
     with naming(path):
         fps = None if fps is None else check_fps(fps)
         image_size = None if image_size is None else check_image_size(image_size)
-    return make_tracks(read_contents(Path(path)), Path(path), fps, image_size)
+        if skeleton is not None and skeleton not in SKELETON_NAMES:
+            raise InputError(f"skeleton must be one of {', '.join(SKELETON_NAMES)}, not {skeleton!r:.60}")
+    options = ReadOptions(fps, image_size, skeleton)
+    return make_tracks(read_contents(Path(path), options), Path(path), options)
 
 
-def missing_settings(contents: Contents, fps: float | None, image_size: ImageSize | None) -> list[str]:
+def read_tracks(path: Path, options: ReadOptions) -> list[PoseSequence]:
+    """`read_poses` for the commands, which all show a file's tracks under the same ids."""
+    return with_distinct_ids(read_poses(path, **vars(options)))
+
+
+def read_contents(path: Path, options: ReadOptions) -> Contents:
+    """The poses at `path`, as yet untracked."""
+    return read_files(path)
+
+
+def missing_settings(contents: Contents, options: ReadOptions) -> list[str]:
     """What the file does not say and the caller did not give."""
-    lacks_size = image_size is None and any(is_normalised(video.keypoints) for video in contents.videos)
-    lacks_fps = fps is None and any(video.fps is None for video in contents.videos)
+    lacks_size = options.image_size is None and any(is_normalised(video.keypoints) for video in contents.videos)
+    lacks_fps = options.fps is None and any(video.fps is None for video in contents.videos)
     return [NEEDS_SIZE] * lacks_size + [NEEDS_FPS] * lacks_fps
 
 
-def make_tracks(contents: Contents, path: Path, fps: float | None, image_size: ImageSize | None) -> list[PoseSequence]:
+def make_tracks(contents: Contents, path: Path, options: ReadOptions) -> list[PoseSequence]:
+    """Detections → tracks, longest first."""
     with naming(path):
-        if missing := missing_settings(contents, fps, image_size):
-            raise GaitError("; and ".join(missing))
+        if missing := missing_settings(contents, options):
+            raise InputError("; and ".join(missing))
         tracks = []
         for video in contents.videos:
             source = f"{path} ({video.video})" if video.video and len(contents.videos) > 1 else str(path)
-            tracks += _tracks_of(video, _rate(video, fps), image_size, source)
+            video = replace(video, keypoints=from_skeleton(video.keypoints, options.skeleton))
+            tracks += _tracks_of(video, _rate(video, options.fps), options.image_size, source)
     return sorted(tracks, key=lambda track: -track.seconds)
 
 
@@ -91,14 +112,14 @@ def _tracks_of(video: Detections, fps: float, image_size: ImageSize | None, sour
         return _as_given(replace(video, keypoints=keypoints), fps, source)
     tracks = split_tracks(video.frames, keypoints, fps, video.ids)
     for index, track in enumerate(tracks):  # one at a time, since each is copied
-        tracks[index] = replace(track, source=source)
+        tracks[index] = replace(track, source=source, estimator=video.estimator)
     return tracks
 
 
 def _as_given(video: Detections, fps: float, source: str) -> list[PoseSequence]:
     """One person's poses with their gaps left empty. A gap that would end any track ends this one too."""
     if (np.diff(video.frames) == 1).all():
-        return [PoseSequence(video.keypoints, fps, video.track_id, int(video.frames[0]), source)]
+        return [PoseSequence(video.keypoints, fps, video.track_id, int(video.frames[0]), source, video.estimator)]
     order = np.argsort(video.frames)
     steps = np.diff(video.frames[order])
     ends = steps > MAX_GAP_WITH_ID_SECONDS * fps
@@ -108,5 +129,5 @@ def _as_given(video: Detections, fps: float, source: str) -> list[PoseSequence]:
     for rows in np.split(order, np.flatnonzero(ends) + 1):
         frames = video.frames[rows]
         dense = spread_over_frames(frames, video.keypoints[rows])
-        tracks.append(PoseSequence(dense, fps, video.track_id, int(frames[0]), source))
+        tracks.append(PoseSequence(dense, fps, video.track_id, int(frames[0]), source, video.estimator))
     return tracks

@@ -5,7 +5,7 @@ import pytest
 
 from gait_sdk import GaitError, read_poses
 from gait_sdk.poses.skeletons import COCO_JOINTS
-from gait_sdk.readers.formats import read_contents
+from gait_sdk.readers.formats import read_files
 
 SIZE = (1920, 1080)
 
@@ -113,7 +113,7 @@ def test_a_malformed_row_is_a_gap_and_is_reported(save, poses):
     path.write_text("\n".join(lines))
     poses[10] = 0
     np.testing.assert_array_equal(read_poses(path, fps=30)[0].keypoints, poses)
-    assert "line 12" in read_contents(path).notes[0]
+    assert "line 12" in read_files(path).notes[0]
 
 
 def test_decimal_commas_between_commas_are_refused(table, poses):
