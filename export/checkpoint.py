@@ -18,7 +18,7 @@ from export.network import Network
 from export.onnx_file import set_info
 from gait_sdk.errors import GaitError
 from gait_sdk.model.info import INPUT_NAME, OUTPUT_NAMES, ModelInfo
-from training.checkpoint import load_calibration, load_model
+from training.checkpoint import checkpoint_path, load_calibration, load_model
 from training.models import GaitModel
 
 OPSET = 18  # the oldest that the exporter writes; TensorRT 10.0 reads up to 20
@@ -36,12 +36,11 @@ class _Generator(torch.nn.Module):
 def read_checkpoint(source: Path) -> list[Network]:
     """The embedder and, if the model has one, the generator."""
     model = load_model(source)
-    weights = {name: tensor.detach().float().cpu().numpy() for name, tensor in model.state_dict().items()}
     info = ModelInfo(
         role="embedder",
         preparation=model.config.preparation,
         views=tuple(map(float, model.config.views)),
-        fingerprint=fingerprint(weights, model.config.preparation),
+        fingerprint=fingerprint(checkpoint_path(source)),
         precision="fp32",
         calibration=load_calibration(source),
     )

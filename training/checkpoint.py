@@ -15,7 +15,7 @@ from gait_sdk.errors import GaitError
 from gait_sdk.files import atomic_path
 from training.models import GaitModel, ModelConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA_KEY = "lugan_gait"
 MODEL_FILE = "model.safetensors"  # in a run folder
 BUNDLED = Path(__file__).parent / "bundled" / "default.safetensors"

@@ -19,7 +19,7 @@ BUNDLED = Path(__file__).parent / "bundled" / "embedder.onnx"
 
 @dataclass(frozen=True, kw_only=True)
 class ModelInfo:
-    """`fingerprint` covers weights and preparation, so an ONNX file and every plan built from it share it."""
+    """`fingerprint` follows what the network computes, so an ONNX file and every plan built from it share it."""
 
     format_version: int = FORMAT_VERSION
     role: str

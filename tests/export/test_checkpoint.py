@@ -7,14 +7,14 @@ import pytest
 import torch
 
 from export.fingerprint import fingerprint
-from export.onnx_file import read_graph
-from export.parity import sample_clips
+from export.onnx_file import read_graph, run_file
+from export.parity import lowest_cosine, sample_clips
 from export.pipeline import export_model
 from gait_sdk import GaitSDK
 from gait_sdk.engines.tensorrt.library import installed
 from gait_sdk.model.info import BUNDLED
 from gait_sdk.model.preparation import Preparation
-from training.checkpoint import load_model, save_model
+from training.checkpoint import checkpoint_path, load_model, save_model
 from training.models import PRESETS, GaitModel
 from training.models.paper.blocks import residual_block
 
@@ -90,8 +90,10 @@ def test_real_plans_are_built(exported, tmp_path, precision):
         assert plan.info.to_json().encode() in plan.path.read_bytes()
 
 
-def test_the_bundled_onnx_files_come_from_the_bundled_weights():
-    model = load_model("default")
-    weights = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
-    for path in (BUNDLED, BUNDLED.with_name("generator.onnx")):
-        assert read_graph(path)[1].fingerprint == fingerprint(weights, model.config.preparation)
+def test_the_bundled_onnx_files_compute_what_the_bundled_checkpoint_does():
+    model, named = load_model("default"), fingerprint(checkpoint_path("default"))
+    clips = sample_clips(model.config.preparation)
+    for path, network in ((BUNDLED, model), (BUNDLED.with_name("generator.onnx"), model.generate)):
+        with torch.no_grad():
+            assert lowest_cosine(network(torch.tensor(clips)).numpy(), run_file(path, [clips])[0]) > 0.99999
+        assert read_graph(path)[1].fingerprint == named

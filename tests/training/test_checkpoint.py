@@ -45,7 +45,7 @@ def with_header(content, **changes):
         (lambda content: content[:-9] + bytes([content[-9] ^ 1]) + content[-8:], "checksum"),
         (lambda content: pickle.dumps({"weights": 1}), "not a checkpoint"),
         (lambda content: safetensors.torch.save({"weight": torch.ones(2)}), "not one that gait-train wrote"),
-        (lambda content: with_header(content, format_version=2), "upgrade"),
+        (lambda content: with_header(content, format_version=checkpoint.FORMAT_VERSION + 1), "upgrade"),
         (lambda content: with_header(content, kind="training state"), "not a model"),
         (lambda content: with_header(content, config={"preset": "other", "preparation": {}}), "can build"),
         (lambda content: with_header(content, config={"preparation": {}}), "can build"),
