@@ -18,10 +18,10 @@ from gait_sdk.files import atomic_path
 from training.checkpoint import load_model
 from training.datasets import open_dataset
 from training.fit.data import Part, split
+from training.fit.distributed import DistributedContext, distributed_context
 from training.fit.folder import RunFolder
 from training.fit.run import Job, train
 from training.fit.settings import Choices
-from training.fit.team import Team, join_team
 from training.fit.validation import score
 from training.models import GaitModel
 
@@ -38,7 +38,7 @@ VARIANTS: dict[str, tuple[str, Choices]] = {
 }
 
 
-def trained(name: str, choices: Choices, parts: list[Part], out: Path, team: Team) -> GaitModel:
+def trained(name: str, choices: Choices, parts: list[Part], out: Path, context: DistributedContext) -> GaitModel:
     def job(choices: Choices, folder: RunFolder, generator: Path | None, lugan_only: bool) -> Job:
         settings = choices.settings(parts)
         settings = replace(settings, schedule=replace(settings.schedule, validations=0))
@@ -46,13 +46,13 @@ def trained(name: str, choices: Choices, parts: list[Part], out: Path, team: Tea
 
     run, generator = RunFolder(out / f"{name}-seed{choices.seed}"), None
     if run.model.exists():
-        return load_model(run.path).to(team.device)
+        return load_model(run.path).to(context.device)
     if choices.views != ():
         lugan = RunFolder(out / f"lugan-{name if choices.views or choices.direct_q else 'full'}")
         if not lugan.lugan.exists():
-            train(job(replace(choices, seed=0, levels=None), lugan, None, True), team)
+            train(job(replace(choices, seed=0, levels=None), lugan, None, True), context)
         generator = lugan.lugan
-    return train(job(choices, run, generator, False), team)
+    return train(job(choices, run, generator, False), context)
 
 
 def main() -> None:
@@ -74,12 +74,12 @@ def main() -> None:
     known = json.loads(record.read_text()) if record.exists() else {"setup": setup}
     if known["setup"] != setup:
         raise GaitError(f"{options.out} holds ablations with other steps or data: give another --out")
-    with join_team() as team:
+    with distributed_context() as context:
         for seed in options.seeds:  # outermost, so that an early stop leaves one whole table
             for name in options.only:
                 scores = known.setdefault(f"{name}-seed{seed}", {})
                 if tests.keys() - scores.keys():
-                    model = trained(name, replace(VARIANTS[name][1], seed=seed, **budget), parts, options.out, team)
+                    model = trained(name, replace(VARIANTS[name][1], seed=seed, **budget), parts, options.out, context)
                     scores |= {test: score(model, walks).rank1.mean.value for test, walks in tests.items()}
                     with atomic_path(record) as partial:
                         partial.write_text(json.dumps(known, indent=2))

@@ -18,9 +18,9 @@ from training.datasets.filming import SECONDS, VIEWS, with_confidence
 from training.evaluation.generation import JointError, compare_3d
 from training.evaluation.torch_engine import as_sdk
 from training.fit.data import split
+from training.fit.distributed import distributed_context
 from training.fit.run import Job, train
 from training.fit.settings import Choices
-from training.fit.team import join_team
 from training.rng import Rng
 from training.simulation.camera import Cameras
 from training.simulation.motion import load_motion
@@ -39,11 +39,11 @@ def film_unaligned(source: Path, target: Path) -> None:
 
 
 def joint_error(train_set: Path, test_set: Path, steps: int | None, seed: int) -> JointError:
-    with tempfile.TemporaryDirectory() as folder, join_team() as team:
+    with tempfile.TemporaryDirectory() as folder, distributed_context() as context:
         film_unaligned(train_set, Path(folder, "unaligned.npz"))
         parts = split([open_dataset(Path(folder, "unaligned.npz"))], share=0)
         settings = Choices(seed=seed, lugan_steps=steps, paper_losses=True).settings(parts)
-        model = train(Job(settings, parts, Path(folder, "run"), lugan_only=True), team)
+        model = train(Job(settings, parts, Path(folder, "run"), lugan_only=True), context)
     return compare_3d(as_sdk(model), open_dataset(test_set))[0]
 
 

@@ -66,14 +66,15 @@ class People2D:
         poses = self.crop(self.by_person.pick(person, random), random, rng.device)
         return _varied(poses, recipe, rng), torch.from_numpy(person).to(rng.device)
 
-    def plain_batch(self, walks: int, copies: int, rng: Rng) -> tuple[Tensor, Tensor]:
-        """The paper's batch: copies of random walks, each with its own crop and Gaussian noise."""
+    def plain_batch(self, walks: int, copies: int, rng: Rng) -> tuple[Tensor, Tensor, Tensor]:
+        """The paper's batch: copies of random walks, each with its own crop and Gaussian noise; labels; angles."""
         random = host_random(rng)
         chosen = np.repeat(random.choice(len(self), min(walks, len(self)), replace=False), copies)
         poses = self.crop(chosen, random, rng.device)
         pixels = poses[..., :2]
         pixels += NOISE * _height(pixels)[:, None, None, None] * rng.normal(*pixels.shape)
-        return poses, torch.from_numpy(self.person[chosen]).to(rng.device)
+        labels, angles = (torch.from_numpy(column[chosen]).to(rng.device) for column in (self.person, self.angle))
+        return poses, labels, angles
 
     def crop(self, walks: np.ndarray, random: np.random.Generator, device: torch.device) -> Tensor:
         """A window from a random place in each of these walks: [N, window, 17, 3]."""

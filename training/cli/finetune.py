@@ -36,18 +36,18 @@ def command(
     """
     from training.checkpoint import checkpoint_path, load_model
     from training.fit import finetune
+    from training.fit.distributed import distributed_context
     from training.fit.folder import RunFolder
     from training.fit.run import train
     from training.fit.settings import Choices
-    from training.fit.team import join_team
 
     folder, start = RunFolder(out), checkpoint_path(source)
     folder.refuse_finished()
-    with join_team(device, mixed_precision) as team:
-        dataset = open_with_progress(data, layout, fps, image_size, trust_cache, not team.leads)
+    with distributed_context(device, mixed_precision) as context:
+        dataset = open_with_progress(data, layout, fps, image_size, trust_cache, not context.is_main)
         job = finetune.plan(dataset, start, Choices(**fields), out)
-        before = finetune.scores(load_model(start).to(team.device), job.parts[0]) if team.leads else {}
-        model = train(replace(job, calibrate=calibration, save_every=save_every), team)
-    if team.leads:
+        before = finetune.scores(load_model(start).to(context.device), job.parts[0]) if context.is_main else {}
+        model = train(replace(job, calibrate=calibration, save_every=save_every), context)
+    if context.is_main:
         for line in [*finetune.report(before, finetune.scores(model, job.parts[0]), out), f"Wrote {folder.model}"]:
             click.echo(printable(line))

@@ -57,20 +57,22 @@ def command(
         raise click.UsageError("--graph plain has no --levels")
 
     from training.fit.data import split
+    from training.fit.distributed import distributed_context
     from training.fit.folder import RunFolder
     from training.fit.run import Job, train
     from training.fit.settings import Choices
     from training.fit.starting import generator_path
-    from training.fit.team import join_team
 
     hypergraphs = () if graph == "plain" else tuple(levels.split(",")) if levels else None
     choices = Choices(views=() if no_views else views, levels=hypergraphs, **fields)
     folder, lugan_only, schedule = RunFolder(out), stage == "lugan", choices.schedule()
     folder.refuse_finished(lugan_only)  # these two before a first parse, which may take long
     lender = generator_path(generator) if generator else None
-    with join_team(device, mixed_precision) as team:
-        datasets = [open_with_progress(path, layout, fps, image_size, trust_cache, not team.leads) for path in data]
+    with distributed_context(device, mixed_precision) as context:
+        datasets = [
+            open_with_progress(path, layout, fps, image_size, trust_cache, not context.is_main) for path in data
+        ]
         parts = split(datasets, schedule.held_out, film=not schedule.plain)
-        train(Job(choices.settings(parts), parts, out, lender, None, lugan_only, calibration, save_every), team)
-    if team.leads:
+        train(Job(choices.settings(parts), parts, out, lender, None, lugan_only, calibration, save_every), context)
+    if context.is_main:
         click.echo(printable(f"Wrote {folder.lugan if lugan_only else folder.model}"))

@@ -23,9 +23,10 @@ class People(NamedTuple):
     """The recognizer's batch. A 2D walk is both estimated and recorded."""
 
     poses: Tensor  # [N, window, 17, 3]
-    labels: Tensor
+    labels: Tensor  # negative for the people of 2D walks; the others are new in each batch
     estimated: Tensor  # [N]: the clip has a pose estimator's proportions and errors
     recorded: Tensor  # [N]: the clip shows a real walker as a sensor saw them
+    angles: Tensor | None = None  # [N]: the paper's batches say from which view each clip was filmed, or NaN
 
 
 class Pairs(NamedTuple):
@@ -51,8 +52,8 @@ class Batches:
         people, clips = schedule.recognizer.people, schedule.recognizer.clips
         parts = []
         if self.people_2d and schedule.plain:
-            poses, labels = self.people_2d.plain_batch(people, clips, rng)
-            return People(poses, labels, torch.zeros_like(labels).bool(), torch.ones_like(labels).bool())
+            poses, labels, angles = self.people_2d.plain_batch(people, clips, rng)
+            return People(poses, -1 - labels, torch.zeros_like(labels).bool(), torch.ones_like(labels).bool(), angles)
         if self.people_2d:
             count = min(max(round(schedule.share_2d * people), 1), self.people_2d.people)
             poses, labels = self.people_2d.batch(count, clips, self.filmed.recipe, rng)
@@ -62,7 +63,15 @@ class Batches:
         if people:
             filmed = self.filmed.batch(people, clips, rng)
             parts.append(People(filmed.poses, filmed.labels, filmed.wild, ~filmed.wild))
-        return People._make(map(torch.cat, zip(*parts, strict=True)))
+        return People(*(torch.cat(field) for field in zip(*parts, strict=True) if field[0] is not None))
+
+
+def view_index(angles: Tensor, views: tuple[float, ...]) -> Tensor | None:
+    """Each angle's place among the views, or -1."""
+    if not views:
+        return None
+    found, index = (angles[:, None] == angles.new_tensor(views)).max(1)
+    return torch.where(found, index, -1)
 
 
 class FilmedPairs:

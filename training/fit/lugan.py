@@ -5,11 +5,11 @@ from torch import Tensor, nn
 
 from training import losses
 from training.fit.batches import Batches, FilmedPairs, Pairs, Pairs2D
+from training.fit.distributed import DistributedContext
 from training.fit.optimiser import Optimiser
 from training.fit.schedule import Schedule
 from training.fit.seeding import seeded
 from training.fit.stage import Stage
-from training.fit.team import Team
 from training.models import GaitModel, paper
 from training.models.discriminators import DISCRIMINATORS
 from training.models.lugan import project
@@ -18,23 +18,27 @@ from training.models.lugan import project
 class LuganStage(Stage):
     name, number = "LUGAN", 1
 
-    def __init__(self, model: GaitModel, batches: Batches, schedule: Schedule, seed: int, team: Team) -> None:
-        self.normalise, self.schedule, self.seed, self.team = model.normalise, schedule, seed, team
+    def __init__(
+        self, model: GaitModel, batches: Batches, schedule: Schedule, seed: int, context: DistributedContext
+    ) -> None:
+        self.normalise, self.schedule, self.seed, self.context = model.normalise, schedule, seed, context
         self.steps = schedule.lugan.total(batches.walks)
         self.pairs: FilmedPairs | Pairs2D = FilmedPairs(batches.filmed, model.config.views)
         if batches.people_2d and not schedule.losses.reconstruction:
             self.pairs = Pairs2D(batches.people_2d, model.config.views)
         with seeded(seed, self.number):
-            self.discriminator = DISCRIMINATORS[model.config.preset](model.config).to(team.device)
+            self.discriminator = DISCRIMINATORS[model.config.preset](model.config).to(context.device)
         self.generator = model.get_submodule("generator")
         self.networks = nn.ModuleList([self.generator, self.discriminator]).train()
-        self.optimisers = [Optimiser(net.parameters(), schedule.lugan, self.steps, team) for net in self.networks]
+        self.optimisers = [Optimiser(net.parameters(), schedule.lugan, self.steps, context) for net in self.networks]
+        self.forward = context.parallel(self.generator, self._losses)
+        self.discriminate = context.parallel(self.discriminator, self.discriminator)
 
     def step(self, step: int) -> dict[str, float]:
-        pairs = self.pairs.batch(self.schedule.lugan, self.rng(step))
-        with self.team.autocast():
-            per_clip = self._losses(Pairs._make(part if part is None else self.team.share(part) for part in pairs))
-        means = self.team.gather(torch.stack(list(per_clip.values()), 1), len(pairs.source)).mean(0)
+        pairs = self.pairs.batch(self.context.per_process(self.schedule.lugan), self.rng(step))
+        with self.context.autocast():
+            per_clip = self.forward(pairs)
+        means = self.context.all_gather(torch.stack(list(per_clip.values()), 1)).mean(0)
         terms = dict(zip(per_clip, means, strict=True))
         values = self.finite(terms, step)
 
@@ -59,7 +63,7 @@ class LuganStage(Stage):
         back = self._transforms(generated, weight, pairs.source_view.clamp(min=0))
         self.generator.train()
         candidates, weights = torch.stack([generated, real.pose], 1), torch.stack([weight, real.weight], 1)
-        fake, true = self.discriminator(candidates, weights, pose, weight, pairs.target_view).float().unbind(1)
+        fake, true = self.discriminate(candidates, weights, pose, weight, pairs.target_view).float().unbind(1)
         terms = {
             "adversarial": losses.least_squares(fake, 1),
             "identity": losses.identity(there, back) * (pairs.source_view >= 0),

@@ -1,26 +1,27 @@
-"""AdamW with its rate schedule, loss scaling and the sum over processes, and a state that is only tensors."""
+"""AdamW with its rate schedule and loss scaling, and a state that is only tensors."""
 
 from collections.abc import Iterable
 
 import torch
 from torch import Tensor
 
+from training.fit.distributed import DistributedContext
 from training.fit.schedule import Optimisation
-from training.fit.team import Team
 
 
 class Optimiser:
-    def __init__(self, parameters: Iterable[Tensor], optimisation: Optimisation, steps: int, team: Team) -> None:
-        self.parameters, self.optimisation, self.steps, self.team = list(parameters), optimisation, steps, team
+    def __init__(
+        self, parameters: Iterable[Tensor], optimisation: Optimisation, steps: int, context: DistributedContext
+    ) -> None:
+        self.parameters, self.optimisation, self.steps = list(parameters), optimisation, steps
         self.adam = torch.optim.AdamW(
             self.parameters, optimisation.rate, optimisation.betas, weight_decay=optimisation.weight_decay, fused=True
         )
-        self.scaler = torch.amp.GradScaler(team.device.type, init_scale=1024.0, enabled=team.mixed_precision)
+        self.scaler = torch.amp.GradScaler(context.device.type, init_scale=1024.0, enabled=context.mixed_precision)
 
     def backward(self, loss: Tensor, keep_graph: bool = False) -> None:
         self.adam.zero_grad()
         self.scaler.scale(loss).backward(inputs=self.parameters, retain_graph=keep_graph)
-        self.team.sum_gradients(self.parameters)
 
     def step(self, step: int) -> None:
         self.adam.param_groups[0]["lr"] = self.optimisation.rate_at(step, self.steps)

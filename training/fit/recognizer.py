@@ -1,14 +1,15 @@
 """Stage 2: both branches learn to tell people apart, while the generator stays frozen."""
 
-import torch
-from torch import Tensor
+from dataclasses import replace
 
-from training.fit.batch_norm import batch_norms
-from training.fit.batches import Batches, People
+import torch
+from torch import Tensor, nn
+
+from training.fit.batches import Batches, People, view_index
+from training.fit.distributed import DistributedContext
 from training.fit.optimiser import Optimiser
 from training.fit.schedule import Schedule
 from training.fit.stage import Stage
-from training.fit.team import Team
 from training.losses import supervised_contrastive
 from training.models import GaitModel
 
@@ -16,12 +17,17 @@ from training.models import GaitModel
 class RecognizerStage(Stage):
     name, number = "recognizer", 2
 
-    def __init__(self, model: GaitModel, batches: Batches, schedule: Schedule, seed: int, team: Team) -> None:
-        self.model, self.batches, self.schedule, self.seed, self.team = model, batches, schedule, seed, team
+    def __init__(
+        self, model: GaitModel, batches: Batches, schedule: Schedule, seed: int, context: DistributedContext
+    ) -> None:
+        self.model, self.batches, self.seed, self.context = model, batches, seed, context
+        self.schedule = replace(schedule, recognizer=context.per_process(schedule.recognizer))
         self.steps, self.networks = schedule.recognizer.total(batches.walks), model
-        weights = (value for name, value in model.named_parameters() if not name.startswith("generator."))
-        learning = [value for value in weights if value.requires_grad]
-        self.optimisers = [Optimiser(learning, schedule.recognizer, self.steps, team)]
+        if model.generator is not None:
+            model.generator.requires_grad_(False)
+        self.branches = context.parallel(model, model.branches)
+        learning = [value for value in model.parameters() if value.requires_grad]
+        self.optimisers = [Optimiser(learning, schedule.recognizer, self.steps, context)]
         model.eval()
 
     def step(self, step: int) -> dict[str, float]:
@@ -31,11 +37,13 @@ class RecognizerStage(Stage):
         batch = self.batches.people(self.schedule, rng)
         if size := self.model.source.noise_size:
             blur = self.batches.filmed.recipe.blur * batch.estimated[:, None]
-            noise = self.team.share(blur * rng.normal(len(blur), size))
-        with self.team.autocast():
-            branches = self.model.branches(self.team.share(batch.poses), noise=noise)
+            noise = blur * rng.normal(len(blur), size)
+        own_view = None if batch.angles is None else view_index(batch.angles, self.model.config.views)
+        with self.context.autocast():
+            branches = self.branches(batch.poses, own_view, noise)
+        batch = self._of_all_processes(batch)
         losses = {
-            name: self._loss(self.team.gather(features, len(batch.labels)), batch)
+            name: self._loss(self.context.all_gather(features), batch)
             for name, features in zip(("source", "generative"), branches, strict=False)
         }
         values = self.finite(losses, step)
@@ -43,6 +51,13 @@ class RecognizerStage(Stage):
         self.optimisers[0].backward(sum(others, first))
         self.optimisers[0].step(step)
         return values
+
+    def _of_all_processes(self, batch: People) -> People:
+        """The labels of the whole batch. People whom different processes invented never share one."""
+        context = self.context
+        labels = torch.where(batch.labels < 0, batch.labels, batch.labels * context.world_size + context.rank)
+        estimated, recorded = map(context.all_gather, (batch.estimated, batch.recorded))
+        return batch._replace(labels=context.all_gather(labels), estimated=estimated, recorded=recorded)
 
     def _loss(self, features: Tensor, batch: People) -> Tensor:
         """Experts come in pairs, of which one learns from the estimated clips and the other from the recorded ones.
@@ -62,5 +77,6 @@ class RecognizerStage(Stage):
         self.model.train()
         if self.model.generator is not None:
             self.model.generator.eval()
-        for norm in batch_norms(self.model) if self.schedule.keep_statistics else ():
-            norm.eval()
+        for module in self.model.modules() if self.schedule.keep_statistics else ():
+            if isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d | nn.SyncBatchNorm):
+                module.eval()

@@ -15,9 +15,9 @@ from training.checkpoint import load_model, save_model
 from training.datasets import WalkSet, provenance
 from training.datasets.dataset import summarise
 from training.fit import validation
-from training.fit.batch_norm import shared_statistics
 from training.fit.batches import Batches
 from training.fit.data import Part
+from training.fit.distributed import DistributedContext
 from training.fit.folder import RunFolder
 from training.fit.lugan import LuganStage
 from training.fit.monitor import monitor, say
@@ -25,7 +25,6 @@ from training.fit.recognizer import RecognizerStage
 from training.fit.settings import Settings
 from training.fit.stage import Stage
 from training.fit.starting import borrow_generator, new_model
-from training.fit.team import Team
 from training.models import GaitModel
 
 
@@ -41,7 +40,7 @@ class Job:
     save_every: float = 60.0  # seconds
 
 
-def train(job: Job, team: Team) -> GaitModel:
+def train(job: Job, context: DistributedContext) -> GaitModel:
     """Leaves `model.safetensors` in the job's folder or, for LUGAN alone, `lugan.safetensors`."""
     settings, folder = job.settings, RunFolder(job.out)
     folder.refuse_finished(job.lugan_only)
@@ -51,30 +50,30 @@ def train(job: Job, team: Team) -> GaitModel:
     needs_lugan = model.generator is not None and not (job.generator or job.start)
     if job.lugan_only and not needs_lugan:
         raise GaitError("there is no LUGAN to train: --stage lugan goes with neither --no-views nor --generator")
-    batches = Batches(job.parts, settings.config.preparation, settings.recipe, team.device)
-    arguments = (model.to(team.device), batches, settings.schedule, settings.seed, team)
+    batches = Batches(job.parts, settings.config.preparation, settings.recipe, context.device)
+    arguments = (model.to(context.device), batches, settings.schedule, settings.seed, context)
 
     with ExitStack() as stack:
         stack.enter_context(flushing_denormals())
-        if team.leads:
+        if context.is_main:
             stack.enter_context(folder.claimed(_identity(job)))
             _record_people(job, folder)
             for line in summarise(batches.people_2d.skipped if batches.people_2d else ()):
                 say(line)
-        team.agree(0)  # nobody reads the folder before the leader has checked it
-        _same_folder(team, folder.lugan.exists())
+        context.agree(0)  # nobody reads the folder before the main process has checked it
+        _same_folder(context, folder.lugan.exists())
         if needs_lugan and folder.lugan.exists():
             borrow_generator(model, folder.lugan)
         elif needs_lugan:
             _run_stage(LuganStage(*arguments), model, job, {})
-            if team.leads:
+            if context.is_main:
                 save_model(model, folder.lugan)
         if not job.lugan_only:
-            held_out = _validation_sets(model, job) if team.leads else {}
+            held_out = _validation_sets(model, job) if context.is_main else {}
             _run_stage(RecognizerStage(*arguments), model, job, held_out)
-            if team.leads:
+            if context.is_main:
                 _finish(model, job, folder)
-        if team.leads:
+        if context.is_main:
             folder.state.unlink(missing_ok=True)
             folder.latest.unlink(missing_ok=True)
     return model.eval()
@@ -93,26 +92,25 @@ def flushing_denormals() -> Iterator[None]:
 def _run_stage(stage: Stage, model: GaitModel, job: Job, held_out: dict[str, WalkSet]) -> None:
     folder = RunFolder(job.out)
     start = folder.restore(stage)
-    _same_folder(stage.team, start)
-    with shared_statistics(stage.networks, stage.team):
-        if not stage.team.leads:
-            for step in range(start, stage.steps):
-                stage.step(step)
-            return
-        if start:
-            say(f"Resuming {stage.name} after step {start:,}")
-        count, saved = job.settings.schedule.validations, time.monotonic()
-        checks = {stage.steps * number // count for number in range(1, count + 1)} if held_out else set()
-        with monitor(stage, start, folder.logs) as (log_losses, log_scores):
-            for done in range(start + 1, stage.steps + 1):
-                log_losses(done, stage.step(done - 1))
-                if done == stage.steps or time.monotonic() - saved >= job.save_every:
-                    folder.save(stage, done)
-                    if isinstance(stage, RecognizerStage):
-                        save_model(model, folder.latest)
-                    saved = time.monotonic()
-                if done in checks:
-                    log_scores(done, {n: validation.score(model, w).rank1.mean.value for n, w in held_out.items()})
+    _same_folder(stage.context, start)
+    if not stage.context.is_main:
+        for step in range(start, stage.steps):
+            stage.step(step)
+        return
+    if start:
+        say(f"Resuming {stage.name} after step {start:,}")
+    count, saved = job.settings.schedule.validations, time.monotonic()
+    checks = {stage.steps * number // count for number in range(1, count + 1)} if held_out else set()
+    with monitor(stage, start, folder.logs) as (log_losses, log_scores):
+        for done in range(start + 1, stage.steps + 1):
+            log_losses(done, stage.step(done - 1))
+            if done == stage.steps or time.monotonic() - saved >= job.save_every:
+                folder.save(stage, done)
+                if isinstance(stage, RecognizerStage):
+                    save_model(model, folder.latest)
+                saved = time.monotonic()
+            if done in checks:
+                log_scores(done, {n: validation.score(model, w).rank1.mean.value for n, w in held_out.items()})
 
 
 def _validation_sets(model: GaitModel, job: Job) -> dict[str, WalkSet]:
@@ -148,6 +146,6 @@ def _record_people(job: Job, folder: RunFolder) -> None:
     folder.write_json("held-out.json", {str(part.dataset.source): part.held_out.people.tolist() for part in job.parts})
 
 
-def _same_folder(team: Team, progress: int) -> None:
-    if not team.agree(int(progress)):
+def _same_folder(context: DistributedContext, progress: int) -> None:
+    if not context.agree(int(progress)):
         raise GaitError("the processes found different checkpoints: to resume, all machines must see the same --out")

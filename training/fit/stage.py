@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from gait_sdk.errors import GaitError
+from training.fit.distributed import DistributedContext
 from training.fit.optimiser import Optimiser
-from training.fit.team import Team
 from training.rng import Rng
 
 
@@ -18,7 +18,7 @@ class Stage(ABC):
     number: int
     steps: int
     seed: int
-    team: Team
+    context: DistributedContext
     networks: nn.Module
     optimisers: list[Optimiser]
 
@@ -27,7 +27,8 @@ class Stage(ABC):
         """Learn from one batch, and give its losses."""
 
     def rng(self, step: int) -> Rng:
-        return Rng(self.seed, self.number, step, device=self.team.device)
+        """Each process has its own: unlike GPUs would not draw the same numbers from one seed."""
+        return Rng(self.seed, self.number, step, self.context.rank, device=self.context.device)
 
     def finite(self, losses: dict[str, Tensor], step: int) -> dict[str, float]:
         values = torch.stack(list(losses.values())).detach()

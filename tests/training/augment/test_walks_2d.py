@@ -40,7 +40,7 @@ def test_a_batch_has_different_people_and_repeats_with_its_dice(walks):
 
 
 def test_the_papers_batch_holds_noisy_copies(walks):
-    poses, labels = people_2d(walks).plain_batch(5, 2, Rng(0))
+    poses, labels, _ = people_2d(walks).plain_batch(5, 2, Rng(0))
     assert torch.equal(labels[::2], labels[1::2])
     assert 0 < (poses[::2] - poses[1::2]).abs().mean() < 3
 

@@ -2,19 +2,19 @@ import torch
 
 from training import losses
 from training.fit.batches import Batches
+from training.fit.distributed import DistributedContext
 from training.fit.lugan import LuganStage
 from training.fit.recognizer import RecognizerStage
 from training.fit.settings import Choices
 from training.fit.starting import new_model
-from training.fit.team import Team
 from training.models.lugan import project
 from training.rng import Rng
 
 
 def stage_of(kind, choices):
-    settings, team = choices.settings([]), Team(torch.device("cpu"))
-    batches, model = Batches([], settings.config.preparation, settings.recipe, team.device), new_model(settings)
-    return model, kind(model, batches, settings.schedule, 0, team)
+    settings, context = choices.settings([]), DistributedContext(torch.device("cpu"))
+    batches, model = Batches([], settings.config.preparation, settings.recipe, context.device), new_model(settings)
+    return model, kind(model, batches, settings.schedule, 0, context)
 
 
 def test_lugan_comes_nearer_to_the_true_view_than_the_unchanged_walk():

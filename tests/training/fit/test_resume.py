@@ -7,12 +7,12 @@ import torch
 
 from training.checkpoint import load_model
 from training.fit.batches import Batches
+from training.fit.distributed import DistributedContext
 from training.fit.folder import RunFolder
 from training.fit.lugan import LuganStage
 from training.fit.recognizer import RecognizerStage
 from training.fit.settings import Choices
 from training.fit.starting import new_model
-from training.fit.team import Team
 
 
 def test_a_killed_run_resumes_to_the_same_weights_and_only_with_its_settings(gait_train, tiny, write_dataset, tmp_path):
@@ -41,9 +41,12 @@ def test_a_killed_run_resumes_to_the_same_weights_and_only_with_its_settings(gai
 @pytest.mark.parametrize("mixed_precision", [False, True])
 @pytest.mark.parametrize("kind", [LuganStage, RecognizerStage])
 def test_each_stage_goes_on_exactly_from_its_saved_state(kind, mixed_precision, tmp_path):
-    settings, team = Choices(people=2, clips=2, window=24).settings([]), Team(torch.device("cpu"), mixed_precision)
-    batches = Batches([], settings.config.preparation, settings.recipe, team.device)
-    first, second = (kind(new_model(settings), batches, settings.schedule, 0, team) for _ in range(2))
+    settings, context = (
+        Choices(people=2, clips=2, window=24).settings([]),
+        DistributedContext(torch.device("cpu"), mixed_precision),
+    )
+    batches = Batches([], settings.config.preparation, settings.recipe, context.device)
+    first, second = (kind(new_model(settings), batches, settings.schedule, 0, context) for _ in range(2))
     first.step(0)
     RunFolder(tmp_path).save(first, 1)
     assert RunFolder(tmp_path).restore(second) == 1
