@@ -8,8 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gait_sdk.matching.distances import log_distances
-from gait_sdk.matching.quality import SURE
-from gait_sdk.matching.quality.stepping import strides_per_second, track_joints
+from gait_sdk.matching.quality import assess
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.prepare.clean import clean_walk
 from gait_sdk.sdk import GaitSDK
@@ -52,8 +51,7 @@ def slow_crowding(walk: PoseSequence) -> float:
 
     Strides far slower than usual, as when `fps` is too low, make everyone's rhythm look alike.
     """
-    joints, _ = track_joints(walk.keypoints, walk.fps, SURE)
-    return float(np.interp(strides_per_second(joints), SLOW_STRIDES, [SLOW_CROWDING, 0]))
+    return float(np.interp((assess(walk).cadence or 2) / 2, SLOW_STRIDES, [SLOW_CROWDING, 0]))
 
 
 def lookalikes(clip: np.ndarray) -> np.ndarray:

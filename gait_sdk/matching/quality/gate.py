@@ -1,21 +1,25 @@
 """Whether a track shows enough walking to enrol or name someone, and which part of it does."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
-from gait_sdk.matching.quality.stepping import RATE, STRIDE, moving_mean, stepping, track_joints, without_spikes
+from gait_sdk.matching.quality.cadence import CADENCES, rhythm
+from gait_sdk.matching.quality.filters import RATE, without_spikes
+from gait_sdk.matching.quality.stepping import Movement, movement
 from gait_sdk.poses.sequence import PoseSequence
-from gait_sdk.poses.skeletons import ANKLES, HIPS, KNEES, SHOULDERS
+from gait_sdk.poses.skeletons import ANKLES, HIPS, SHOULDERS
+from gait_sdk.prepare.edges import pinned_joints
 
 MIN_SECONDS = 1.2  # one stride, at an easy pace
-MIN_FPS = 5
+MIN_FPS = 4
 PAUSE = 1.0  # seconds: a shorter break does not end a walk
-SURE = 0.25  # of the best confidence in the track: below it, the estimator is guessing at a hidden joint
-MIN_LEG_CONFIDENCE = 0.42  # of the best, on average over knees and ankles
 JUMP, SPRINT = 2.5, 10.0  # torso lengths, and torso lengths a second
 MAX_TILT = np.radians(60)  # of the trunk in the picture
-MIN_SEEN = 0.35  # share of a stride in which each ankle must show; from the side, the near leg hides the far one
+
+_FPS_TOLERANCE = 0.95  # a camera's real rate is a little under its nominal one
+_PLAIN_RHYTHM, _PLAIN_STEPS = 0.4, 0.05  # clarity, and the ankles' spread in heights
 
 
 @dataclass(frozen=True)
@@ -24,34 +28,64 @@ class Quality:
     reason: str | None  # starts with "too short", "legs hidden" or "not walking"
     walking_seconds: float
     walk: PoseSequence | None = field(default=None, repr=False, compare=False)  # the part to embed, if usable
+    cadence: float | None = None  # steps a second, where there are steps
 
 
 def assess(sequence: PoseSequence) -> Quality:
     """Judge a track by its longest stretch of walking. Standing before or after it is cut off."""
-    sequence = _one_person(sequence)
+    if (pinned := pinned_joints(sequence.keypoints)) is not None:
+        sequence = replace(sequence, keypoints=sequence.keypoints * ~pinned[..., None])
+    return _assess(sequence, may_jump=True)
+
+
+def _assess(sequence: PoseSequence, may_jump: bool) -> Quality:
     keypoints, fps = sequence.keypoints, sequence.fps
-    seconds = int(keypoints[..., 2].any(1).sum()) / fps
+    seconds = int(np.count_nonzero(keypoints[..., 2].dot(np.ones(17, np.float32)))) / fps
     if seconds < MIN_SECONDS:
         return Quality(False, f"too short: {seconds:.2g} s, and a stride takes {MIN_SECONDS} s", 0.0)
-    if fps < MIN_FPS:
-        return Quality(False, f"too short: at {fps:g} fps a stride has too few frames; it needs {MIN_FPS} fps", 0.0)
-    joints, confidence = track_joints(keypoints, fps, SURE)
-    if _is_turned_over(joints, confidence):
+    if fps < _FPS_TOLERANCE * MIN_FPS:
+        return Quality(False, f"too short: at {fps:.3g} fps a stride has too few frames; it needs {MIN_FPS} fps", 0.0)
+    body = movement(keypoints, fps)
+    torso = np.abs(body.spine)
+    fast = np.abs(body.hips[1:] - body.hips[:-1]) > SPRINT / RATE * torso[1:]
+    if may_jump and np.count_nonzero(fast) and (part := _one_person(sequence)) is not sequence:
+        return _assess(part, may_jump=False)
+    # A model has seen no such walks, and takes them all for one person.
+    if 2 * np.count_nonzero(body.spine.imag < np.cos(MAX_TILT) * torso) > len(torso):
         return Quality(False, "not walking: the body is not upright. Keypoints must be x, then y with y down", 0.0)
-    legs_show = (moving_mean(confidence[:, ANKLES] > SURE, STRIDE) >= MIN_SEEN).all(1)
-    legs_show &= moving_mean(confidence[:, KNEES.start : ANKLES.stop], STRIDE).mean(1) >= MIN_LEG_CONFIDENCE
-    walking = legs_show & stepping(joints)
-    start, stop = _longest_stretch(walking)
-    walked = min(seconds, int(walking[start:stop].sum()) / RATE)
-    if walked >= MIN_SECONDS:
-        return Quality(True, None, walked, _cut(sequence, start / RATE, stop / RATE))
-    if legs_show.mean() < 0.5:
-        if _stays_in_place(joints):
+
+    start, stop, frames = _longest_stretch(body.legs_show & body.upright & body.stepping)
+    walked = min(seconds, frames / RATE)
+    if walked < MIN_SECONDS:
+        return _refusal(body, fps, seconds, walked)
+    cadence = rhythm(body.ankles[start:stop]).cadence
+    if not CADENCES[0] <= cadence <= CADENCES[1]:
+        return _wrong_cadence(cadence, fps)
+    return Quality(True, None, walked, _cut(sequence, start / RATE, stop / RATE), cadence)
+
+
+def _refusal(body: Movement, fps: float, seconds: float, walked: float) -> Quality:
+    if (shown := body.legs_show.mean()) < 0.5:
+        if np.median(np.abs(body.hips - body.hips.mean())) < 0.05 * np.median(np.abs(body.spine)):
             return Quality(False, "not walking: the body stays in one place, with its legs hidden", walked)
-        return Quality(False, f"legs hidden: they are clearly seen in {legs_show.mean():.0%} of the track", walked)
+        return Quality(False, f"legs hidden: they are clearly seen in {shown:.0%} of the track", walked)
+    if body.upright.mean() < 0.5:
+        return Quality(False, "not walking: both legs stay bent, as in crouching, sitting or cycling", walked)
+    ankles = body.ankles[slice(*_longest_stretch(body.legs_show)[:2])]
+    cadence, clarity = rhythm(ankles)
+    if not CADENCES[0] <= cadence <= CADENCES[1] and clarity > _PLAIN_RHYTHM and ankles[:, 1].std() > _PLAIN_STEPS:
+        return _wrong_cadence(cadence, fps)
     if walked >= seconds / 2:
         return Quality(False, f"too short: {walked:.1f} s of walking, and a stride takes {MIN_SECONDS} s", walked)
     return Quality(False, f"not walking: the legs take no full stride in {seconds:.1f} s", walked)
+
+
+def _wrong_cadence(cadence: float, fps: float) -> Quality:
+    reason = (
+        f"not walking: the cadence is {cadence:.2g} steps a second, and people take {CADENCES[0]} to {CADENCES[1]}. "
+        f"Is fps really {fps:.4g}?"
+    )
+    return Quality(False, reason, 0.0, cadence=cadence)
 
 
 def _one_person(sequence: PoseSequence) -> PoseSequence:
@@ -60,7 +94,7 @@ def _one_person(sequence: PoseSequence) -> PoseSequence:
     seen = np.flatnonzero(trunk[..., 2].all(1))
     if len(seen) < 3:
         return sequence
-    points = trunk[seen, :, 0] + 1j * trunk[seen, :, 1]
+    points = trunk[seen, :, 0] + 1j * trunk[seen, :, 1].astype(float)
     hips, shoulders = points[:, :2].mean(1, keepdims=True), points[:, 2:].mean(1, keepdims=True)
     reach = np.median(np.abs(hips - shoulders)) * (JUMP + SPRINT * np.diff(seen) / sequence.fps)
     cuts = np.r_[0, seen[1:][np.abs(np.diff(without_spikes(hips)[:, 0])) > reach], len(sequence)]
@@ -68,36 +102,26 @@ def _one_person(sequence: PoseSequence) -> PoseSequence:
     return _frames(sequence, int(cuts[longest]), int(cuts[longest + 1]))
 
 
-def _longest_stretch(walking: np.ndarray) -> tuple[int, int]:
-    frames = np.flatnonzero(walking)
-    if not len(frames):
-        return 0, 0
-    longest = max(np.split(frames, np.flatnonzero(np.diff(frames) > PAUSE * RATE) + 1), key=len)
-    return int(longest[0]), int(longest[-1]) + 1
+def _longest_stretch(walking: np.ndarray) -> tuple[int, int, int]:
+    """Its start and stop, and how many of its frames show walking."""
+    frames = walking.nonzero()[0]
+    if len(frames) in (0, len(walking)):
+        return 0, len(frames), len(frames)
+    edges = [0, *((frames[1:] - frames[:-1] > PAUSE * RATE).nonzero()[0] + 1).tolist(), len(frames)]
+    first, last = max(pairwise(edges), key=lambda run: run[1] - run[0])
+    return int(frames[first]), int(frames[last - 1]) + 1, last - first
 
 
 def _cut(sequence: PoseSequence, start: float, stop: float) -> PoseSequence:
-    """The frames from `start` to `stop` seconds. An end that is no longer than a pause stays on."""
-    frames, fps = len(sequence.keypoints), sequence.fps
+    """The frames from `start` to `stop` seconds. An end no longer than a pause stays on, while it shows a foot."""
+    frames, fps = len(sequence), sequence.fps
     first = round(start * fps) if start > PAUSE else 0
     last = round(stop * fps) if frames / fps - stop > PAUSE else frames
-    return _frames(sequence, first, last)
+    feet = sequence.keypoints[first:last, ANKLES, 2].nonzero()[0]
+    return _frames(sequence, first + int(feet[0]), first + int(feet[-1]) + 1)
 
 
 def _frames(sequence: PoseSequence, first: int, last: int) -> PoseSequence:
     if last - first == len(sequence):
         return sequence
     return replace(sequence, keypoints=sequence.keypoints[first:last], start_frame=sequence.start_frame + first)
-
-
-def _is_turned_over(joints: np.ndarray, confidence: np.ndarray) -> bool:
-    """A model has seen no such walks, and takes them all for one person."""
-    seen = (confidence[:, np.r_[HIPS, SHOULDERS]] > 0).all(1)
-    down = joints[seen, HIPS].mean(1) - joints[seen, SHOULDERS].mean(1)
-    return bool((down.imag < np.abs(down) * np.cos(MAX_TILT)).sum() > len(down) / 2)
-
-
-def _stays_in_place(joints: np.ndarray) -> bool:
-    shoulders, hips = joints[:, SHOULDERS].mean(1), joints[:, HIPS].mean(1)
-    travel = np.abs(shoulders - shoulders.mean())
-    return bool(np.median(travel) < 0.05 * np.median(np.abs(shoulders - hips)))

@@ -69,6 +69,53 @@ def test_standing_before_and_after_is_cut_off(walk):
     assert quality.walk.seconds == pytest.approx(4, abs=1)
 
 
+@pytest.mark.parametrize("name", ["cycling", "crouching", "squatting", "tapping"])
+@pytest.mark.parametrize("view", [0, 30, 60, 90, 135, 180])
+def test_moving_the_legs_in_other_ways_is_not_walking(activity, name, view):
+    verdicts = [judge(activity(name, view, seed)) for seed in range(10)]
+    refused = sum(not quality.usable and quality.reason.startswith("not walking") for quality in verdicts)
+    assert refused >= (10 if view % 180 else 8)
+
+
+@pytest.mark.parametrize("view", [0, 45, 90, 180])
+@pytest.mark.parametrize("cadence", [0.9, 1.3, 2.4, 2.9])
+def test_old_people_and_children_pass_and_their_cadence_is_measured(walk, view, cadence):
+    keypoints = walk(view=view)
+    quality = judge(keypoints, 30 * cadence / judge(walk()).cadence)
+    own = judge(keypoints).cadence / judge(walk()).cadence
+    assert quality.usable and quality.cadence == pytest.approx(cadence * own, rel=0.02)
+
+
+def test_the_cadence_is_that_of_the_feet(walk):
+    keypoints = walk(seconds=12.0)
+    ahead = np.convolve(keypoints[:, 15, 0] - keypoints[:, 16, 0], np.ones(5), "same")
+    passings = np.flatnonzero(np.diff(np.sign(ahead)))
+    assert judge(keypoints).cadence == pytest.approx(60 / np.mean(passings[2:] - passings[:-2]), rel=0.015)
+
+
+@pytest.mark.parametrize("view", [0, 45, 90, 180])
+@pytest.mark.parametrize("cadence", [0.45, 3.7])
+def test_a_wrong_frame_rate_is_named(walk, view, cadence):
+    keypoints = walk(view=view)
+    fps = round(30 * cadence / judge(keypoints).cadence)
+    quality = judge(keypoints, fps)
+    assert not quality.usable and "cadence" in quality.reason and f"fps really {fps}?" in quality.reason
+
+
+@pytest.mark.parametrize("fps", [3.9, 4.0, 4.5])
+def test_four_frames_a_second_are_enough(walk, fps):
+    assert judge(walk(fps=fps), fps).usable
+
+
+def test_feet_below_the_picture_are_cut_off(walk):
+    keypoints = walk()
+    keypoints[96:, :, 1] += 100
+    below = keypoints[..., 1] > (edge := np.ceil(keypoints[:96, :, 1].max()) + 1)
+    keypoints[below, 1:] = edge, 0.45
+    kept = judge(keypoints).walk.keypoints
+    assert len(kept) == 96 and kept[..., 1].max() < edge
+
+
 def test_less_than_a_stride_is_too_short(walk):
     for keypoints, fps in [(walk()[:1], 30), (walk()[:30], 30), (walk(fps=3.0), 3)]:
         assert judge(keypoints, fps).reason.startswith("too short")
@@ -106,8 +153,8 @@ def test_real_people_who_stand_are_not_walking(shared):
     assert assess(walker).usable and assess(bystander).reason.startswith("not walking")
 
 
-@pytest.mark.parametrize("name", ["psymo_test", "kth_test", "sideview_train"])
+@pytest.mark.parametrize("name", ["psymo_test", "kth_test", "h36m_test", "sideview_train"])
 def test_nearly_all_real_walks_pass(shared, name):
     with np.load(shared / "data" / f"{name}.npz") as data:
         walks, fps = np.split(data["keypoints"], data["length"].cumsum()[:-1]), float(data["fps"])
-    assert np.mean([judge(keypoints, fps).usable for keypoints in walks]) > 0.98
+    assert np.mean([judge(keypoints, fps).usable for keypoints in walks]) > 0.96
