@@ -19,7 +19,7 @@ JUMP, SPRINT = 2.5, 10.0  # torso lengths, and torso lengths a second
 MAX_TILT = np.radians(60)  # of the trunk in the picture
 
 _FPS_TOLERANCE = 0.95  # a camera's real rate is a little under its nominal one
-_PLAIN_RHYTHM, _PLAIN_STEPS = 0.4, 0.05  # clarity, and the ankles' spread in heights
+_PLAIN_RHYTHM, _PLAIN_STEPS = 0.35, 0.03  # clarity, and the ankles' spread in heights
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ def _assess(sequence: PoseSequence, may_jump: bool) -> Quality:
 
 def _refusal(body: Movement, fps: float, seconds: float, walked: float) -> Quality:
     if (shown := body.legs_show.mean()) < 0.5:
-        if np.median(np.abs(body.hips - body.hips.mean())) < 0.05 * np.median(np.abs(body.spine)):
+        shoulders = body.hips - body.spine
+        if np.median(np.abs(shoulders - shoulders.mean())) < 0.05 * np.median(np.abs(body.spine)):
             return Quality(False, "not walking: the body stays in one place, with its legs hidden", walked)
         return Quality(False, f"legs hidden: they are clearly seen in {shown:.0%} of the track", walked)
     if body.upright.mean() < 0.5:

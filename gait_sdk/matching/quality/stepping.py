@@ -28,7 +28,7 @@ MAX_BEND = np.radians(40)
 FULL_THIGH, FOLDED_THIGH = 0.9, 0.6  # shins
 KNEE_SWING, PEDALLING_KNEE_SWING = 0.55, 0.85  # of the ankles'
 MIN_LEG = 1.0  # trunks
-MAX_ROUNDNESS = 0.13  # heights: the spread of the ankles across their main line, which pedals turn into a circle
+MAX_ROUNDNESS = 0.115  # heights: the spread of the ankles across their main line, which pedals turn into a circle
 
 _LONGEST_STEP = 0.8  # heights
 _JOINTS = [5, 6, 11, 12, 13, 14, 15, 16]

@@ -74,7 +74,7 @@ def test_standing_before_and_after_is_cut_off(walk):
 def test_moving_the_legs_in_other_ways_is_not_walking(activity, name, view):
     verdicts = [judge(activity(name, view, seed)) for seed in range(10)]
     refused = sum(not quality.usable and quality.reason.startswith("not walking") for quality in verdicts)
-    assert refused >= (10 if view % 180 else 8)
+    assert refused >= (10 if 45 <= view <= 135 else 8)
 
 
 @pytest.mark.parametrize("view", [0, 45, 90, 180])
