@@ -23,8 +23,9 @@ from gait_sdk.gallery.stores.vectors import Vectors
 
 # Enrols people of two walks each, and prints each name once `enroll` has returned.
 _WRITER = """
-import os, sys
-from gait_sdk import GaitSDK, Gallery
+import os, sys, zlib
+import numpy as np
+from gait_sdk import GaitSDK, Gallery, PoseSequence
 from gait_sdk.model.demo_walks import load_demo_walks
 location, prefix, count = sys.argv[1:]
 walks = [walk.poses for walk in load_demo_walks()[:2]]
@@ -32,7 +33,8 @@ with Gallery(location, GaitSDK(threads=1)) as gallery:
     print("ready", flush=True)
     sys.stdin.read()
     for number in range(int(count)):
-        gallery.enroll(f"{prefix}-{number}", walks)
+        shift = np.float32([zlib.crc32(prefix.encode()) % 100_000 / 100, number / 8, 0])  # no two may share a walk
+        gallery.enroll(f"{prefix}-{number}", [PoseSequence(walk.keypoints + shift, walk.fps) for walk in walks])
         os.write(1, f"{prefix}-{number}\\n".encode())
 """
 

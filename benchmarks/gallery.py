@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.timing import duration, peak_megabytes, print_table, process_cost, script, seconds
 from gait_sdk import GaitSDK, Gallery, write_poses
 from gait_sdk.gallery.stores import open_store
-from gait_sdk.gallery.stores.schema import bucket, vector_table
+from gait_sdk.gallery.stores.schema import name_bucket, vector_table
 from gait_sdk.gallery.stores.vectors import Vectors
 from gait_sdk.model.demo_walks import load_demo_walks
 from gait_sdk.model.info import EMBEDDING_SIZE
@@ -35,15 +35,16 @@ def fill(location: str, walks: int, walks_each: int) -> None:
         db = store.db
         Vectors(db, GaitSDK().fingerprint).extend({}, walks)
         names = ((person + 1, f"person {person}") for person in range(-(-walks // walks_each)))
-        db.run_many("INSERT INTO gait_people VALUES (?, ?, ?)", ((i, bucket(name.encode()), name) for i, name in names))
+        db.run_many("INSERT INTO gait_people VALUES (?, ?, ?)", ((i, name_bucket(name), name) for i, name in names))
         for start in range(0, walks, CHUNK):
             numbers = range(start + 1, min(start + CHUNK, walks) + 1)
             vectors = rng.standard_normal((len(numbers), EMBEDDING_SIZE), np.float32)
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
             people = [(walk - 1) // walks_each + 1 for walk in numbers]
             rows = ((walk, person, f"camera {walk % 4}", frame) for walk, person in zip(numbers, people, strict=True))
-            db.run_many("INSERT INTO gait_walks VALUES (?, ?, 0, ?, 30, ?)", rows)
-            sql = f"INSERT INTO {vector_table(1)} VALUES (?, ?, {db.vector_in})"
+            columns = "id, person, bucket, camera, fps, keypoints"
+            db.run_many(f"INSERT INTO gait_walks ({columns}) VALUES (?, ?, 0, ?, 30, ?)", rows)
+            sql = f"INSERT INTO {vector_table(1)} (walk, person, vector) VALUES (?, ?, {db.vector_in})"
             db.run_many(sql, zip(numbers, people, map(db.pack, vectors), strict=True))
 
 
@@ -59,8 +60,13 @@ def measure(location: str, walks: int, clock: Callable[[], float]) -> list[tuple
         search = seconds(lambda: gallery.identify(walk), 3, clock)
         verify = seconds(lambda: gallery.verify("person 0", walk), 0.5, clock)
         added, removed = count(), count()
-        enrol = seconds(lambda: gallery.enroll(f"new {next(added)}", walk), 1, clock)
-        changed = seconds(lambda: (gallery.enroll(f"new {next(added)}", walk), gallery.identify(walk)), 2, clock)
+
+        def enrol_another() -> int:
+            number = next(added)  # no two people may share a walk
+            return gallery.enroll(f"new {number}", walk.keypoints + np.float32([number + 1, 0, 0]), walk.fps)
+
+        enrol = seconds(enrol_another, 1, clock)
+        changed = seconds(lambda: (enrol_another(), gallery.identify(walk)), 2, clock)
         remove = seconds(lambda: gallery.remove(f"person {next(removed)}"), 0.05, clock)
         gallery.identify(walk)
         peak = peak_megabytes() * 1e6

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gait_sdk.errors import GaitError
+    from gait_sdk.errors import GaitError, InputError, StoreUnavailable, UnknownName
     from gait_sdk.gallery import Gallery
     from gait_sdk.matching.adapter import SiteAdapter
     from gait_sdk.poses.sequence import PoseSequence
@@ -12,7 +12,19 @@ if TYPE_CHECKING:
     from gait_sdk.sdk import GaitSDK
     from gait_sdk.stream import GaitStream
 
-__all__ = ["GaitError", "GaitSDK", "GaitStream", "Gallery", "PoseSequence", "SiteAdapter", "read_poses", "write_poses"]
+__all__ = [
+    "GaitError",
+    "GaitSDK",
+    "GaitStream",
+    "Gallery",
+    "InputError",
+    "PoseSequence",
+    "SiteAdapter",
+    "StoreUnavailable",
+    "UnknownName",
+    "read_poses",
+    "write_poses",
+]
 
 # Imported on first use, so that `gait --help` does not wait for NumPy.
 _HOMES = {
@@ -20,8 +32,11 @@ _HOMES = {
     "GaitSDK": "sdk",
     "GaitStream": "stream",
     "Gallery": "gallery",
+    "InputError": "errors",
     "PoseSequence": "poses.sequence",
     "SiteAdapter": "matching.adapter",
+    "StoreUnavailable": "errors",
+    "UnknownName": "errors",
     "read_poses": "readers",
     "write_poses": "readers",
 }

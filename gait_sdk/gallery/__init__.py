@@ -2,6 +2,6 @@
 
 from gait_sdk.gallery.gallery import Gallery
 from gait_sdk.gallery.intake import UnusableWalk, Walk
-from gait_sdk.gallery.results import Identification, Person, Verification
+from gait_sdk.gallery.results import EnrolledWalk, Identification, Person, Verification
 
-__all__ = ["Gallery", "Identification", "Person", "UnusableWalk", "Verification", "Walk"]
+__all__ = ["EnrolledWalk", "Gallery", "Identification", "Person", "UnusableWalk", "Verification", "Walk"]

@@ -9,13 +9,13 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import GaitError, InputError
 from gait_sdk.gallery import intake
 from gait_sdk.gallery.copying import export_gallery, import_gallery
 from gait_sdk.gallery.intake import UnusableWalk, Walk
 from gait_sdk.gallery.labels import canonical, check_camera, check_label
 from gait_sdk.gallery.reembedding import Progress, catch_up
-from gait_sdk.gallery.results import Identification, Person, Verification
+from gait_sdk.gallery.results import EnrolledWalk, Identification, Person, Verification
 from gait_sdk.gallery.search import Search
 from gait_sdk.gallery.stores import Location, open_store
 from gait_sdk.gallery.stores.tuning import Tuning, clear_tuning
@@ -40,11 +40,12 @@ class Gallery:
     def __init__(self, location: Location, sdk: GaitSDK | None = None, *, create: bool = False) -> None:
         if sdk is not None:
             if not hasattr(sdk, "embed"):
-                raise GaitError(f"a gallery takes a GaitSDK, not {type(sdk).__name__}")
+                raise InputError(f"a gallery takes a GaitSDK, not {type(sdk).__name__}")
             self.sdk = sdk
         self.removals = 0  # through this instance: a stream can check that at every frame, at no cost
         self._store = open_store(location)
         self._search: Search | None = None
+        self._history = 0  # the store's, when `_search` was made
         try:
             self._store.open(create)
         except BaseException:
@@ -101,7 +102,7 @@ class Gallery:
         the rate then holds for all of those answers together.
         """
         if not isinstance(k, Integral) or k < 1:
-            raise GaitError(f"k must be a whole number from 1 up, not {k!r}")
+            raise InputError(f"k must be a whole number from 1 up, not {k!r}")
         try:
             probe = intake.as_probe(self.sdk, poses, fps, camera, image_size)
         except UnusableWalk as refusal:
@@ -146,6 +147,26 @@ class Gallery:
         with self._store.transaction():
             return self._store.people()
 
+    def walks(self, name: str) -> list[EnrolledWalk]:
+        """This person's walks in order of enrolment, each with its id, its origin and its keypoints."""
+        with self._store.transaction():
+            return self._store.read_walks(self._store.person(check_label(name)))
+
+    def rename(self, name: str, new_name: str) -> None:
+        """Give a person another name, which no one else may have. The old one is erased."""
+        name, new_name = check_label(name), check_label(new_name)
+        with self._store.transaction("write"):
+            self._store.rename(self._store.person(name), new_name)
+            self.removals += 1
+
+    def remove_walk(self, walk_id: int) -> str:
+        """Erase one walk, and return whose it was. A person's last walk takes the name with it."""
+        if not isinstance(walk_id, Integral) or isinstance(walk_id, bool):
+            raise InputError(f"a walk's id is a whole number, not {walk_id!r}")
+        with self._store.transaction("write"):
+            self.removals += 1
+            return self._store.erase_walk(int(walk_id))
+
     def remove(self, name: str, *more: str) -> int:
         """Erase these people, who must all be enrolled, and return how many walks went."""
         names = [check_label(each) for each in (name, *more)]
@@ -157,11 +178,10 @@ class Gallery:
     def removed_among(self, names: Iterable[str], mark: int | None = None) -> tuple[set[str], int]:
         """Those of `names`, which this gallery once gave, that it no longer holds, and a mark for the next call.
 
-        With the last call's mark, no name is looked up unless someone was removed since.
+        With the last call's mark, no name is looked up unless the gallery has changed since.
         """
-        with self._store.transaction():
-            erased = self._store.count_erased()
-            return {name for name in names if erased != mark and self._store.find(name) is None}, erased
+        with self._store.transaction() as revision:
+            return {name for name in names if revision != mark and self._store.find(name) is None}, revision
 
     def adapt(
         self,
@@ -206,7 +226,7 @@ class Gallery:
         """
         sequences = intake.as_sequences(walks, fps, image_size)
         if len(sequences) > MOST_WALKS:
-            raise GaitError(f"calibrating takes up to {MOST_WALKS:,} walks, not {len(sequences):,}")
+            raise InputError(f"calibrating takes up to {MOST_WALKS:,} walks, not {len(sequences):,}")
         names = [canonical(check_label(name)) for name in per_walk(names, len(sequences), "names")]
         cameras = [None] * len(sequences) if cameras is None else per_walk(cameras, len(sequences), "cameras")
         with self._store.transaction():
@@ -251,7 +271,7 @@ class Gallery:
         catch_up(self._store, self.sdk, progress)
 
     def export(self, path: Location) -> int:
-        """Write the gallery to a new file, which only its owner can read. Returns the number of walks."""
+        """Write the gallery to a new file, which on POSIX only its owner can read. Returns the number of walks."""
         return export_gallery(self._store, path)
 
     def import_from(self, location: Location) -> int:
@@ -281,6 +301,8 @@ class Gallery:
         goal = None
         while True:
             with self._store.transaction() as revision:
+                if self._history != self._store.history:
+                    self._history, self._search, goal = self._store.history, None, None
                 vectors = Vectors(self._store.db, self.sdk.fingerprint)
                 if vectors.embedded >= (self._store.last_walk() if goal is None else goal):
                     self._search = self._search or Search(self._store, self.sdk.info)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import GaitError, InputError
 from gait_sdk.gallery.labels import check_camera, check_label
 from gait_sdk.inference.embedding import WalkError
 from gait_sdk.matching.lookalikes import lookalike_distances, slow_crowding
@@ -23,7 +23,7 @@ class Walk(NamedTuple):
     camera: str | None = None
 
 
-class UnusableWalk(GaitError):
+class UnusableWalk(InputError):
     """The quality gate refused a walk. `reason` starts with "too short", "not walking" or "legs hidden"."""
 
     def __init__(self, reason: str, context: str = "") -> None:
@@ -52,10 +52,10 @@ def one_persons_walks(poses: Any, fps: float | None, image_size: ImageSize | Non
     """Refuses the whole result of `read_poses` where it has several tracks: those may be several people."""
     sequences = as_sequences(poses, fps, image_size)
     if not sequences:
-        raise GaitError("there are no walks to enrol")
+        raise InputError("there are no walks to enrol")
     tracks = {(sequence.source, sequence.track_id) for sequence in sequences if sequence.track_id is not None}
     if len({source for source, _ in tracks}) < len(tracks):
-        raise GaitError("these are several tracks of one recording, perhaps of different people: enrol one at a time")
+        raise InputError("these are several tracks of one recording, perhaps of different people: enrol one at a time")
     return sequences
 
 
@@ -72,7 +72,7 @@ def admit(walks: Iterable[Walk]) -> list[Walk]:
     walks, admitted = list(walks), []
     for index, walk in enumerate(walks):
         if not (isinstance(walk, tuple) and len(walk) in (2, 3)):
-            raise GaitError(f"walk {index} must be a Walk(name, sequence, camera), not {type(walk).__name__}")
+            raise InputError(f"walk {index} must be a Walk(name, sequence, camera), not {type(walk).__name__}")
         name, sequence, camera = Walk(*walk)
         name, camera = check_label(name), check_camera(camera)
         context = f"cannot enrol {name!r}{f' from walk {index}' if len(walks) > 1 else ''}: "
@@ -83,7 +83,7 @@ def admit(walks: Iterable[Walk]) -> list[Walk]:
 def as_probe(sdk: GaitSDK, poses: Any, fps: float | None, camera: object, image_size: ImageSize | None) -> Probe:
     sequences, label = as_sequences(poses, fps, image_size), check_camera(camera)
     if len(sequences) != 1:
-        raise GaitError(f"a gallery is asked about one walk at a time, not {len(sequences)}")
+        raise InputError(f"a gallery is asked about one walk at a time, not {len(sequences)}")
     walk = pass_gate(sequences[0])
     return Probe(sdk.embed(walk), float(lookalike_distances(sdk, [walk])[0]) - slow_crowding(walk), label)
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from gait_sdk.gallery.stores.store import KeptWalk, Store
+from gait_sdk.gallery.results import EnrolledWalk
+from gait_sdk.gallery.stores.store import Store
 from gait_sdk.gallery.stores.vectors import Vectors
 from gait_sdk.inference.embedding import WalkError
 from gait_sdk.prepare import clean_stretches
@@ -23,24 +24,27 @@ def catch_up(store: Store, sdk: GaitSDK, progress: Progress | None = None) -> in
     Each batch is committed as it is done, and no lock is held while the model runs. So a run that is stopped goes on
     where it was, and other processes keep working, with this model or another.
     """
-    with store.transaction():
-        first, goal = Vectors(store.db, sdk.fingerprint).embedded, store.last_walk()
+    history = None
     while True:
         with store.transaction():
             done = Vectors(store.db, sdk.fingerprint).embedded
+            if history != store.history:  # in another copy of the gallery, the same numbers mean other walks
+                history, first, goal = store.history, done, store.last_walk()
             if done >= goal:
                 return goal
             batch, last = store.batch_after(done)
         if last == done:
             raise store.db.damaged("some walks cannot be found")
         vectors = _embed(sdk, batch)
-        with store.transaction("write"):
+        with store.keeping_vectors(sdk.fingerprint):
+            if history != store.history:
+                continue
             Vectors(store.db, sdk.fingerprint).extend(vectors, last)
         if progress:
             progress(min(last, goal) - first, goal - first)
 
 
-def _embed(sdk: GaitSDK, batch: list[KeptWalk]) -> dict[int, np.ndarray]:
+def _embed(sdk: GaitSDK, batch: list[EnrolledWalk]) -> dict[int, np.ndarray]:
     if not batch:
         return {}
     try:
@@ -54,7 +58,7 @@ def _embed(sdk: GaitSDK, batch: list[KeptWalk]) -> dict[int, np.ndarray]:
     return {walk.id: vector for walk, vector in zip(batch, vectors, strict=True)}
 
 
-def _suits(sdk: GaitSDK, walk: KeptWalk) -> bool:
+def _suits(sdk: GaitSDK, walk: EnrolledWalk) -> bool:
     try:
         clean_stretches(walk.sequence, sdk.info.preparation)
     except GaitError as error:

@@ -38,7 +38,7 @@ class Search:
                 "The gallery was adapted or calibrated for another model, which does not carry over: "
                 "this model's own calibration is in use. Adapt and calibrate again."
             )
-        if self._index is None or revision < (self._revision or 0):  # an older copy was put back
+        if self._index is None:
             self._index = vectors.open_index()
         walks = self._index.update() if self._index else 0
         size = min(SAMPLE, walks)

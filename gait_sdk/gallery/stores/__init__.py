@@ -3,7 +3,7 @@
 import os
 import re
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import GaitError, InputError
 from gait_sdk.gallery.stores.sqlite import SQLite
 from gait_sdk.gallery.stores.store import Store
 from gait_sdk.urls import URL_SCHEMES
@@ -17,7 +17,7 @@ _ADDRESS = re.compile(r"^\W*\w[\w+.-]+:/|://|:[^/\\]*@|\bpassword\s*=")
 def open_store(location: Location) -> Store:
     """The store at a path or PostgreSQL URL. Nothing is opened until its first transaction."""
     if not isinstance(location, str | os.PathLike):
-        raise GaitError(f"a gallery's location is a path or a postgresql:// URL, not {type(location).__name__}")
+        raise InputError(f"a gallery's location is a path or a postgresql:// URL, not {type(location).__name__}")
     text = os.fsdecode(location)
     if text.startswith(URL_SCHEMES):
         try:
@@ -26,5 +26,5 @@ def open_store(location: Location) -> Store:
             raise GaitError("a gallery on PostgreSQL needs psycopg: install the `postgres` extra") from error
         return Store(Postgres(text))
     if _ADDRESS.search(text):
-        raise GaitError("a gallery's location is a file's path, or a URL that starts with postgresql://")
+        raise InputError("a gallery's location is a file's path, or a URL that starts with postgresql://")
     return Store(SQLite(text))

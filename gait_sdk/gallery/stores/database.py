@@ -3,19 +3,25 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import GaitError, StoreUnavailable
 
-Mode = Literal["read", "write", "create"]  # "create" writes, and first makes the gallery where there is none
+# "create" writes, and first makes the gallery where there is none.
+# "private" reads the gallery, and writes only temporary tables, which no other connection sees.
+Mode = Literal["read", "private", "write", "create"]
 
 WAIT_SECONDS = 60  # for another process to finish its change
 
 
-class MissingGallery(GaitError):
+class MissingGallery(StoreUnavailable):
     """Nothing has been enrolled at this location yet."""
+
+
+class ReadOnlyGallery(StoreUnavailable):
+    """The file's or the role's permissions forbid a change."""
 
 
 class Index(Protocol):
@@ -36,9 +42,13 @@ class Database(ABC):
 
     label: str  # how messages name the gallery; never holds a password
 
-    column_types: ClassVar[dict[str, str]]  # for the schema's {key}, {bytes} and {vector}
-    vector_in: ClassVar[str]  # SQL that takes the value of `pack`
-    vector_out: ClassVar[str]  # SQL that gives a value for `unpack`
+    schema: str  # SQL for where the gallery's tables are, to reach one that a temporary table hides
+    column_types: dict[str, str]  # for {key}, {bytes} and {vector} in `create_table`
+    vector_in: str  # SQL that takes the value of `pack`
+    vector_out: str  # SQL that gives a value for `unpack`
+
+    connections = 0  # made so far: temporary tables go with theirs
+    mode: Mode = "read"  # of the transaction under way
 
     @abstractmethod
     def transaction(self, mode: Mode) -> AbstractContextManager[None]:
@@ -63,6 +73,17 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None:
         """Drop the connection. The next transaction makes another."""
+
+    @abstractmethod
+    def purge(self, table: str, moved: bool = False) -> None:
+        """Leave no trace in the table's files of the values that this transaction overwrote.
+
+        `moved` says that a row may have grown, where otherwise rows were only blanked.
+        """
+
+    def create_table(self, name: str, columns: str) -> None:
+        kind = "TEMPORARY TABLE" if self.mode == "private" else "TABLE"
+        self.run(f"CREATE {kind} {name} ({columns.format(**self.column_types)})")
 
     def value(self, sql: str, *values: object) -> Any:
         """The first value of the first row, or None."""

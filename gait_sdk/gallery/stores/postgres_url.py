@@ -6,7 +6,7 @@ from contextlib import suppress
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 
 # With a bare @, / or ? in a password, libpq takes part of it for a host or database, and quotes that in its errors.
 _UNAMBIGUOUS = re.compile(r"\w+://([^@/?]*@)?[^@\0]*")
@@ -19,7 +19,7 @@ class PostgresURL:
             with suppress(psycopg.Error, UnicodeError):  # libpq's complaint quotes the URL
                 parts = {key: str(value) for key, value in conninfo_to_dict(url).items()}
         if parts is None or not re.fullmatch(r"[\d,]*", parts.get("port", "")):
-            raise GaitError(
+            raise InputError(
                 "cannot read the PostgreSQL URL: write postgresql://user:password@host:port/database,"
                 " with %40 for @, %2F for /, %3F for ? and %25 for % inside its parts"
             )

@@ -1,70 +1,31 @@
 """People and their walks, in any database."""
 
-import os
-import threading
+import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Sequence
+from datetime import datetime, timezone
+from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
-from gait_sdk.gallery.labels import canonical
-from gait_sdk.gallery.results import Person
-from gait_sdk.gallery.stores.database import Database, MissingGallery, Mode
-from gait_sdk.gallery.stores.schema import FORMAT, bucket, vector_table
+from gait_sdk.errors import GaitError, InputError, UnknownName
+from gait_sdk.gallery.labels import canonical, storable, without_spaces
+from gait_sdk.gallery.results import EnrolledWalk, Person
+from gait_sdk.gallery.stores.schema import bucket, name_bucket, vector_tables
+from gait_sdk.gallery.stores.session import Session
 from gait_sdk.poses.sequence import PoseSequence
+from gait_sdk.urls import passwords_in
 
 BATCH_WALKS = 256
 BATCH_BYTES = 16 << 20
 
-
-class KeptWalk(NamedTuple):
-    id: int
-    name: str
-    camera: str | None
-    sequence: PoseSequence
+_CONTENT = ("camera", "fps", "estimator", "source", "start_frame", "enrolled", "keypoints")
+_COLUMNS = ("person", "bucket", *_CONTENT)
+_LARGEST_ID = 2**63 - 1
 
 
-class Store:
-    """Every method but `open` and `close` is for use inside `transaction`, which is safe from several threads."""
-
-    def __init__(self, db: Database) -> None:
-        self.db = db
-        self._lock = threading.Lock()
-        self._process = os.getpid()
-        self._closed = False
-
-    @contextmanager
-    def transaction(self, mode: Mode = "read") -> Iterator[int]:
-        """Yield the revision, a number that changes whenever the gallery does."""
-        if os.getpid() != self._process:
-            raise GaitError("a gallery cannot be carried across a fork: open it in the process that uses it")
-        with self._lock:
-            if self._closed:
-                raise GaitError(f"the gallery at {self.db.label} is closed")
-            with self.db.transaction(mode):
-                self._check_format()
-                if mode != "read":
-                    self.db.run("UPDATE gait_state SET revision = revision + 1")
-                yield self.db.value("SELECT revision FROM gait_state")
-
-    def open(self, create: bool) -> None:
-        """Fail early on a foreign file or a server that is down. A gallery that is yet to be made is no failure."""
-        try:
-            with self.transaction():
-                return
-        except MissingGallery:
-            if create:
-                with self.transaction("create"):
-                    return
-
-    def close(self) -> None:
-        if os.getpid() == self._process:  # a forked child must not hang up its parent's connection
-            with self._lock:
-                self._closed = True
-                self.db.close()
+class Store(Session):
+    """Every method here is for use inside `transaction`."""
 
     def names(self) -> list[str]:
         return sorted(name for (name,) in self.db.run("SELECT name FROM gait_people WHERE name IS NOT NULL"))
@@ -72,23 +33,23 @@ class Store:
     def count_people(self) -> int:
         return self.db.value("SELECT count(*) FROM gait_people WHERE bucket IS NOT NULL")
 
-    def count_erased(self) -> int:
-        """Of walks, ever."""
-        return self.db.last_id("gait_erased")
-
     def people(self) -> list[Person]:
         walks: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
         for name, camera, count in self.db.run(
             "SELECT name, camera, count(*) FROM gait_walks w JOIN gait_people p ON p.id = w.person"
             " GROUP BY name, camera"
         ):
-            walks[name][camera] = count
+            walks[name][storable(camera)] += count
         return [Person(name, seen.total(), tuple(sorted(filter(None, seen)))) for name, seen in sorted(walks.items())]
+
+    def find(self, name: str) -> int | None:
+        wanted = canonical(name)
+        return next((person for person, stored in self._spelled_alike(name) if canonical(stored) == wanted), None)
 
     def person(self, name: str) -> int:
         person = self.find(name)
         if person is None:
-            raise GaitError(f"no one called {name!r} is enrolled in {self.db.label}")
+            raise UnknownName(f"no one called {name!r} is enrolled in {self.db.label}")
         return person
 
     def walks_of(self, person: int) -> list[int]:
@@ -97,38 +58,46 @@ class Store:
     def last_walk(self) -> int:
         return self.db.last_id("gait_walks")
 
+    def read_walks(self, person: int) -> list[EnrolledWalk]:
+        return self._read("w.person = ?", person)
+
     def add(self, name: str, sequence: PoseSequence, camera: str | None) -> int | None:
         """The new walk's number, or None where this person already has this very walk."""
-        person = self.find(name)
-        if person is None:
-            person = self.db.last_id("gait_people") + 1
-            self.db.run("INSERT INTO gait_people VALUES (?, ?, ?)", person, bucket(canonical(name).encode()), name)
-        keypoints = np.asarray(sequence.keypoints, "<f4").tobytes()
-        key, fps = (person, bucket(keypoints)), float(sequence.fps)
-        alike = self.db.run("SELECT camera, fps, keypoints FROM gait_walks WHERE person = ? AND bucket = ?", *key)
-        if (camera, fps, keypoints) in alike:
-            return None
-        walk = self.last_walk() + 1
-        self.db.run("INSERT INTO gait_walks VALUES (?, ?, ?, ?, ?, ?)", walk, *key, camera, fps, keypoints)
-        return walk
+        if not abs(sequence.start_frame) <= _LARGEST_ID:
+            raise InputError(f"cannot enrol {name!r}: a walk cannot start at frame {sequence.start_frame}")
+        return self._insert(name, sequence, camera, int(sequence.start_frame), int(time.time()), checked=True)
+
+    def add_copy(self, walk: EnrolledWalk, checked: bool) -> int | None:
+        """`add` for another gallery's walk. Unless `checked`, it may repeat someone else's walk or name."""
+        enrolled = None if walk.enrolled is None else int(walk.enrolled.timestamp())
+        return self._insert(walk.name, walk.sequence, walk.camera, walk.start_frame, enrolled, checked)
+
+    def rename(self, person: int, name: str) -> None:
+        self._check_free(name, person)
+        self.db.run("UPDATE gait_people SET bucket = ?, name = ? WHERE id = ?", name_bucket(name), name, person)
+        self.db.purge("gait_people", moved=True)
 
     def erase(self, person: int) -> int:
         """Blank the person's name, walks and every model's vectors. Returns the number of walks."""
         walks = self.walks_of(person)
-        for (model,) in self.db.run("SELECT id FROM gait_models"):
-            self.db.run_many(
-                f"UPDATE {vector_table(model)} SET person = NULL, vector = NULL WHERE walk = ?", zip(walks)
-            )
-        self.db.run(
-            "UPDATE gait_walks SET person = NULL, bucket = NULL, camera = NULL, fps = NULL, keypoints = NULL"
-            " WHERE person = ?",
-            person,
-        )
+        self._blank(walks)
         self.db.run("UPDATE gait_people SET bucket = NULL, name = NULL WHERE id = ?", person)
-        self.db.run_many("INSERT INTO gait_erased VALUES (?, ?)", enumerate(walks, self.count_erased() + 1))
+        self.db.purge("gait_people")
         return len(walks)
 
-    def batch_after(self, walk: int) -> tuple[list[KeptWalk], int]:
+    def erase_walk(self, walk: int) -> str:
+        """Returns whose it was. The name goes with the last walk."""
+        sql = "SELECT p.id, name FROM gait_walks w JOIN gait_people p ON p.id = w.person WHERE w.id = ?"
+        rows = self.db.run(sql, walk) if 0 < walk <= _LARGEST_ID else []
+        if not rows:
+            raise UnknownName(f"no walk has the id {walk} in {self.db.label}")
+        person, name = rows[0]
+        self._blank([walk])
+        if not self.walks_of(person):
+            self.erase(person)
+        return name
+
+    def batch_after(self, walk: int) -> tuple[list[EnrolledWalk], int]:
         """The next few walks, and the number to go on from. Erased ones are passed over, so there may be none."""
         last, size = walk, 0
         sizes = "SELECT id, length(keypoints) FROM gait_walks WHERE id > ? ORDER BY id LIMIT ?"
@@ -136,31 +105,93 @@ class Store:
             last, size = number, size + (length or 0)
             if size >= BATCH_BYTES:
                 break
-        rows = self.db.run(
-            "SELECT w.id, name, camera, keypoints, fps FROM gait_walks w JOIN gait_people p ON p.id = w.person"
-            " WHERE w.id > ? AND w.id <= ? ORDER BY w.id",
-            walk,
-            last,
+        return self._read("w.id > ? AND w.id <= ?", walk, last), last
+
+    def _spelled_alike(self, name: str) -> list[tuple[int, str]]:
+        """The people in this name's bucket. Format 1 took buckets with the spaces left in."""
+        key = bucket(canonical(name).encode()) if self.format == 1 else name_bucket(name)
+        return self.db.run("SELECT id, name FROM gait_people WHERE bucket = ?", key)
+
+    def _check_free(self, name: str, person: int | None = None) -> None:
+        if passwords_in(name):
+            raise InputError(f"the name {name!r} holds a password")
+        wanted = without_spaces(name)
+        for other, stored in self._spelled_alike(name):
+            if other != person and without_spaces(stored) == wanted:
+                if canonical(stored) == canonical(name):
+                    raise InputError(f"someone called {stored!r} is already enrolled")
+                raise InputError(f"{name!r} differs only in spaces from {stored!r}, who is enrolled: use that spelling")
+
+    def _insert(
+        self,
+        name: str,
+        sequence: PoseSequence,
+        camera: str | None,
+        start_frame: int | None,
+        enrolled: int | None,
+        checked: bool,
+    ) -> int | None:
+        person = self.find(name)
+        if person is None:
+            if checked:
+                self._check_free(name)
+            person = self.db.last_id("gait_people") + 1
+            self.db.run("INSERT INTO gait_people VALUES (?, ?, ?)", person, name_bucket(name), name)
+        keypoints = np.asarray(sequence.keypoints, "<f4").tobytes()
+        key, fps, camera = bucket(keypoints), float(sequence.fps), storable(camera)
+        same = self.db.run(
+            "SELECT person, camera, fps, w.id, name FROM gait_walks w JOIN gait_people p ON p.id = w.person"
+            " WHERE w.bucket = ? AND length(keypoints) = ? AND keypoints = ?",
+            *(key, len(keypoints), keypoints),
         )
-        return [KeptWalk(number, name, camera, self._sequence(*poses)) for number, name, camera, *poses in rows], last
+        if any(row[:3] == (person, camera, fps) for row in same):
+            return None
+        for owner, _, _, number, other in same:
+            if checked and owner != person:
+                raise InputError(f"cannot enrol {name!r}: {other!r} already has this very walk, as walk {number}")
+        walk = self.last_walk() + 1
+        self.db.run(
+            f"INSERT INTO gait_walks (id, {', '.join(_COLUMNS)}) VALUES (?{', ?' * len(_COLUMNS)})",
+            *(walk, person, key, camera, fps, storable(sequence.estimator), storable(sequence.source)),
+            *(start_frame, enrolled, keypoints),
+        )
+        return walk
 
-    def _sequence(self, keypoints: bytes, fps: float) -> PoseSequence:
+    def _blank(self, walks: Sequence[int]) -> None:
+        for table in vector_tables(self.db):
+            sql = f"UPDATE {table} SET person = NULL, vector = NULL, measures = NULL WHERE walk = ?"
+            self.db.run_many(sql, zip(walks))
+            self.db.purge(table)
+        blanks = ", ".join(f"{column} = NULL" for column in _COLUMNS)
+        self.db.run_many(f"UPDATE gait_walks SET {blanks} WHERE id = ?", zip(walks))
+        self.db.purge("gait_walks")
+        self.db.run_many("INSERT INTO gait_erased VALUES (?, ?)", enumerate(walks, self.db.last_id("gait_erased") + 1))
+
+    def _read(self, condition: str, *values: object) -> list[EnrolledWalk]:
+        rows = self.db.run(
+            f"SELECT w.id, name, {', '.join(_CONTENT)} FROM gait_walks w JOIN gait_people p ON p.id = w.person"
+            f" WHERE {condition} ORDER BY w.id",
+            *values,
+        )
         try:
-            return PoseSequence(np.frombuffer(keypoints, "<f4").reshape(-1, 17, 3), fps)
-        except (GaitError, TypeError, ValueError) as error:
-            raise self.db.damaged("a walk's keypoints cannot be read") from error
+            return [_as_walk(row) for row in rows]
+        except (GaitError, TypeError, ValueError, OverflowError) as error:
+            raise self.db.damaged("a walk cannot be read") from error
 
-    def find(self, name: str) -> int | None:
-        wanted = canonical(name)
-        rows = self.db.run("SELECT id, name FROM gait_people WHERE bucket = ?", bucket(wanted.encode()))
-        return next((person for person, stored in rows if canonical(stored) == wanted), None)
 
-    def _check_format(self) -> None:
-        found = self.db.value("SELECT format FROM gait_state")
-        if not isinstance(found, int) or found < 1:
-            raise self.db.damaged("it has no format version")
-        if found > FORMAT:
-            raise GaitError(
-                f"the gallery at {self.db.label} has format {found}, and this release reads up to {FORMAT}:"
-                " upgrade lugan-gait"
-            )
+def _as_walk(row: tuple[Any, ...]) -> EnrolledWalk:
+    number, name, camera, fps, estimator, source, start, enrolled, keypoints = row
+    poses = np.frombuffer(keypoints, "<f4").reshape(-1, 17, 3)
+    sequence = PoseSequence(poses, fps, start_frame=start or 0, source=source, estimator=estimator)
+    return EnrolledWalk(
+        number,
+        name,
+        storable(camera),
+        source,
+        estimator,
+        start_frame=start,
+        start_seconds=None if start is None else start / fps,
+        enrolled=None if enrolled is None else datetime.fromtimestamp(enrolled, timezone.utc),
+        seconds=sequence.seconds,
+        sequence=sequence,
+    )

@@ -33,7 +33,7 @@ class Vectors:
             self._db.run("INSERT INTO gait_models VALUES (?, ?, 0)", self._model, self._fingerprint)
             create_vector_table(self._db, self._model)
         self._db.run_many(
-            f"INSERT INTO {vector_table(self._model)}"
+            f"INSERT INTO {vector_table(self._model)} (walk, person, vector)"
             f" SELECT id, person, {self._db.vector_in} FROM gait_walks WHERE id = ? AND person IS NOT NULL",
             ((self._db.pack(vectors[walk]), walk) for walk in sorted(vectors) if walk > self.embedded),
         )

@@ -38,7 +38,7 @@ def test_threads_enrol_search_and_remove_at_once(location, toy, walks, shared):
             for walk in walks[name][:3]:
                 mine.enroll(name, walk)
                 assert mine.identify(walk).candidates[0].name == name
-                mine.enroll(f"guest of {name}", walks["Hana"][0])
+                mine.enroll(f"guest of {name}", walks["Hana"][number])
                 mine.remove(f"guest of {name}")
 
     names = ["Ana", "Ben", "Chen", "Dara"]

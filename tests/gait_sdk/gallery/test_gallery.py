@@ -109,8 +109,8 @@ def test_bad_arguments_name_their_cause(gallery, walks):
 
 
 def test_hostile_names_stay_text(gallery, walks):
-    names = ["Robert'); DROP TABLE gait_walks;--", "%s ? {key} $1", "\x1b[2J\n", "007", "7", "1e3", "李雷 🚶", " Ana"]
-    gallery.enroll_many(Walk(name, walks["Dara"][0], name) for name in names)
+    names = ["Robert'); DROP TABLE gait_walks;--", "%s ? {key} $1", "\x1b[2J\n", "007", "7", "1e3", "李雷 🚶", " Zed"]
+    gallery.enroll_many(Walk(name, walk, name) for name, walk in zip(names, walks["Dara"] + walks["Eli"], strict=False))
     assert {Person(name, 1, (name,)) for name in names} < set(gallery.people())
     assert gallery.remove(*names) == len(names) and gallery.names() == ["Ana", "Ben", "Chen"]
 
@@ -160,9 +160,9 @@ def test_a_closed_gallery_says_so(gallery):
 
 
 def test_a_newer_format_is_refused(gallery, location, sql):
-    sql(location, "UPDATE gait_state SET format = 2")
+    sql(location, "UPDATE gait_state SET format = 3")
     for call in (gallery.names, lambda: Gallery(location)):
-        with pytest.raises(GaitError, match=r"format 2.*upgrade"):
+        with pytest.raises(GaitError, match=r"format 3.*upgrade"):
             call()
 
 
