@@ -15,6 +15,7 @@ from training.datasets.labels import assign_roles
 from training.datasets.layouts import casia_b, folders, gait3d, grew, oumvlp, packed
 from training.datasets.recognise import recognise
 from training.datasets.source import Options
+from training.datasets.upright import require_upright
 from training.datasets.walks import WalkSet
 
 _SOURCES = {
@@ -49,6 +50,7 @@ def open_dataset(
     else:
         source = _SOURCES[layout](root, options)
         protocol, parsed = source.protocol, parse_once(source, options, trust_cache, progress)
+    require_upright(root, parsed.walks)
     train, test = parsed.walks.select(~parsed.test), parsed.walks.select(parsed.test)
     if layout in ("folders", "packed") and len(np.unique((test if len(test) else train).view)) < 2:
         protocol = replace(protocol, cross_view=False)

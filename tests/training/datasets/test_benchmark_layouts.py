@@ -156,6 +156,43 @@ def test_grew_matches_the_second_walk_against_the_first(write_dataset):
     assert dataset.test.name[dataset.test.is_probe].tolist() == ["test/gallery/00001/v90t1"]
     assert reasons(dataset) == {"test/probe/abc": "GREW does not say whose walk this is"}
 
-    shutil.copytree(root / "train/00000", root / "test/gallery/00000")
-    with pytest.raises(GaitError, match=r"in both train and test.*00000"):
-        open_dataset(root)
+    (root / "train/00000").rename(root / "train/00001")  # GREW numbers each side from 00001
+    dataset = open_dataset(root)
+    assert (dataset.train.people.tolist(), dataset.test.people.tolist()) == (["00001train"], ["00001"])
+
+
+@pytest.mark.parametrize(("columns", "probes"), [(51, "probe"), (53, "probe/03")])
+def test_grew_as_opengait_rearranges_it(filmed, tmp_path, columns, probes):
+    poses = [walk.poses for walk in filmed(**TINY)]
+    walks = dict(zip(["00001train/00/4XPn", "00001/01/zz", "00001/02/aa", f"{probes}/eta"], poses, strict=True))
+    for name, walk in walks.items():
+        (tmp_path / name).mkdir(parents=True)
+        rows = np.pad(walk.reshape(-1, 51), ((0, 0), (columns - 51, 0)), constant_values=200)
+        (tmp_path / name / f"{name.split('/')[-1]}.pkl").write_bytes(pickle.dumps(rows))
+    dataset = open_dataset(tmp_path)
+    test = dataset.test
+    assert dataset.layout == "grew" and dataset.train.people.tolist() == ["00001train"]
+    assert [*test.name[test.in_gallery], *test.name[test.is_probe]] == ["00001/01/zz", "00001/02/aa"]
+    np.testing.assert_array_equal(named(test, "00001/02/aa"), walks["00001/02/aa"])
+    assert reasons(dataset) == {f"{probes}/eta": "GREW does not say whose walk this is"}
+
+
+@pytest.mark.parametrize("layout", ["gait3d", "grew"])
+def test_frames_with_y_before_x_are_set_upright(write_dataset, layout):
+    root = write_dataset(layout, **TINY)
+    expected = open_dataset(root).test.frames(0).copy()
+    for file in (file for file in root.rglob("*.txt") if "3d_pose" not in file.name):
+        joints = np.reshape(file.read_text().strip().split(",")[2:], (17, 3))
+        file.write_text(",".join(["320", "180", *joints[:, [1, 0, 2]].ravel()]))
+    np.testing.assert_array_equal(open_dataset(root).test.frames(0), expected)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"), [(lambda k: k[..., [1, 0, 2]], "lie on their side"), (lambda k: k * (1, -1, 1), "upside down")]
+)
+def test_a_set_whose_bodies_are_not_upright_is_refused(write_dataset, spoil, cause):
+    path = write_dataset("packed", **TINY)
+    arrays = dict(np.load(path))
+    np.savez(path, **arrays | {"keypoints": spoil(arrays["keypoints"])})
+    with pytest.raises(GaitError, match=cause):
+        open_dataset(path)

@@ -12,9 +12,11 @@ from gait_sdk.readers.listing import list_folder
 from gait_sdk.readers.numbering import number_frames
 from training.datasets.array_pickle import read_array_pickle
 from training.datasets.source import Note
+from training.datasets.upright import head_direction
 
 MAX_FRAMES = 100_000  # from a walk's first to its last; the longest in these benchmarks has about a thousand
 MAX_FILE_BYTES = 64 << 20
+CROP_NUMBERS = 53  # in a frame of Gait3D or GREW: two for the picture's size, then 17 × (x, y, confidence)
 
 # A walk's files, as (name, content), to its keypoints; it counts the frames that it cannot read in `Damage`.
 FrameReader = Callable[[list[tuple[str, bytes]], "Damage"], np.ndarray]
@@ -57,6 +59,8 @@ def read_walk_folder(
     if len(pickles) != 1:
         raise GaitError("several pickles in one walk's folder" if pickles else f"no *{ending} file in its folder")
     poses = read_array_pickle(_read(pickles[0].path))
+    if poses.ndim == 2 and poses.shape[1] == CROP_NUMBERS:
+        poses = poses[:, 2:]
     if poses.ndim == 2 and poses.shape[1] in (17 * 3, 18 * 3):
         poses = poses.reshape(len(poses), poses.shape[1] // 3, 3)
     if poses.ndim != 3 or poses.shape[1] not in (17, 18) or poses.shape[2] not in (2, 3):
@@ -64,15 +68,20 @@ def read_walk_folder(
     return to_coco(poses)
 
 
-def read_text_frames(files: list[tuple[str, bytes]], damage: Damage) -> np.ndarray:
-    """Gait3D's and GREW's frames: two numbers for the picture's size, then 17 × (x, y, confidence)."""
+def read_crop_walk(folder: Path, damage: Damage, ending: str) -> np.ndarray:
+    """A walk of Gait3D or GREW. Neither says whether x or y comes first, so the order is that which sets it upright."""
+    walk = read_walk_folder(folder, damage, ending, _read_text_frames)
+    return walk[..., [1, 0, 2]] if head_direction(walk) == "left" else walk
+
+
+def _read_text_frames(files: list[tuple[str, bytes]], damage: Damage) -> np.ndarray:
     numbers, poses = [], []
     for number, (name, content) in zip(frame_numbers([name for name, _ in files]), files, strict=True):
         try:
             values = [float(cell) for cell in content.decode("utf-8-sig").replace(",", " ").split()]
         except ValueError:
             values = []
-        if len(values) == 53:
+        if len(values) == CROP_NUMBERS:
             numbers.append(number)
             poses.append(values[2:])
         else:

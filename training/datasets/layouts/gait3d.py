@@ -8,7 +8,7 @@ from pathlib import Path
 from gait_sdk.errors import GaitError
 from gait_sdk.readers.listing import list_folder
 from training.datasets.dataset import Protocol, Skipped, refuse_overlap, some
-from training.datasets.layouts.frames import MAX_FILE_BYTES, Damage, folders_at, read_text_frames, read_walk_folder
+from training.datasets.layouts.frames import MAX_FILE_BYTES, Damage, folders_at, read_crop_walk
 from training.datasets.source import Entry, Labels, Options, Source, walk_or_skipped
 
 PROTOCOL = Protocol("Gait3D", cross_view=False)
@@ -48,6 +48,6 @@ def _read(root: Path, train: set[str], test: set[str], probes: set[str], fps: fl
         labels = Labels(
             name, subject, camera.split("_")[0], "", subject in test, listed not in probes, listed in probes
         )
-        yield walk_or_skipped(labels, partial(read_walk_folder, folder, damage, ".txt", read_text_frames), fps)
+        yield walk_or_skipped(labels, partial(read_crop_walk, folder, damage, ".txt"), fps)
     yield from (Skipped(name, "the split file lists this probe, and it has no folder") for name in sorted(unseen))
     yield from damage.notes()
