@@ -70,6 +70,7 @@ def build_plan(library: Library, graph: onnx.ModelProto, info: ModelInfo, max_ba
     if config.add_optimization_profile(profile) < 0:
         raise library.failure(f"accept batches of 1 to {max_batch}")
     if library.is_rtx:
+        config.set_flag(trt.BuilderFlag.REQUIRE_USER_ALLOCATION)  # without it, no CUDA graph can be captured
         targets = library.rtx_targets()  # its default leaves Turing out
         config.num_compute_capabilities = len(targets)
         for index, (target, capability) in enumerate(targets.items()):

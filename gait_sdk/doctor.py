@@ -9,15 +9,13 @@ from typing import Literal
 
 from gait_sdk.engines import PLAN_SUFFIXES
 from gait_sdk.engines.onnx_session import import_onnxruntime
-from gait_sdk.engines.packages import installed_packages
+from gait_sdk.engines.packages import RUNTIMES, installed_packages
 from gait_sdk.engines.tensorrt import library as tensorrt
 from gait_sdk.engines.tensorrt.cuda import Driver, Gpu
 from gait_sdk.errors import GaitError
 from gait_sdk.model.demo_walks import load_demo_walks
 from gait_sdk.sdk import GaitSDK
 
-# Each of these writes to the one `onnxruntime` folder.
-RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
 EXTRAS = {
     "onnx": "gait-export needs the `export` extra",
     "torch": "gait-train needs the `train` extra",
@@ -56,7 +54,8 @@ def _onnx_runtime(packages: dict[str, str]) -> Finding:
     try:
         runtime = import_onnxruntime()
     except GaitError as error:
-        return Finding("ONNX Runtime", "problem", f"it does not load ({error.__cause__}). {repair}")
+        cause = error.__cause__
+        return Finding("ONNX Runtime", "problem", f"it does not load ({cause}). {repair}" if cause else str(error))
     return Finding("ONNX Runtime", "ok", f"{(present or RUNTIMES)[0]} {runtime.__version__}")
 
 

@@ -3,6 +3,9 @@
 import re
 from importlib import metadata
 
+# Each of these writes to the one `onnxruntime` folder.
+RUNTIMES = ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino")
+
 
 def installed_packages() -> dict[str, str]:
     """Versions by normalised name, read without importing anything."""

@@ -33,7 +33,7 @@ class FakeTensorRT(ModuleType):
         self.alive, self.batches, self.capturable, self.distort = weakref.WeakSet(), [], True, lambda output: output
         self.float32, self.TensorIOMode, self.ExecutionContextAllocationStrategy = "float32", TensorIOMode, Allocation
         self.ILogger = type("ILogger", (), {"Severity": Severity})
-        self.BuilderFlag = enum.IntEnum("BuilderFlag", "TF32")
+        self.BuilderFlag = enum.IntEnum("BuilderFlag", "TF32" + " REQUIRE_USER_ALLOCATION" * rtx)
         self.NetworkDefinitionCreationFlag = enum.IntEnum("NetworkDefinitionCreationFlag", "STRONGLY_TYPED")
         if rtx:
             self.configs = []
@@ -190,10 +190,13 @@ class IBuilderConfig:
     num_compute_capabilities = 0
 
     def __init__(self):
-        self._tf32 = True
+        self._flags = {"TF32"}
+
+    def set_flag(self, flag):
+        self._flags.add(flag.name)
 
     def clear_flag(self, flag):
-        self._tf32 = False
+        self._flags.discard(flag.name)
 
     def add_optimization_profile(self, profile):
         self._profile = profile
@@ -224,6 +227,6 @@ class Builder:
         return IOptimizationProfile()
 
     def build_serialized_network(self, network, config):
-        assert not config._tf32
+        assert config._flags == ({"REQUIRE_USER_ALLOCATION"} if self._trt.rtx else set())
         plan = pack_plan(network.graph, network.name, config._profile._max_batch, self._trt.__version__)
         return None if self._trt.refuses("build") else memoryview(plan)

@@ -14,7 +14,7 @@ from gait_sdk.engines.tensorrt.cuda import OUT_OF_MEMORY, Driver, Gpu
 from gait_sdk.errors import GaitError
 
 STANDARD, RTX = "tensorrt", "tensorrt_rtx"
-OLDEST = (10, 1)  # the first with `set_device_memory`
+OLDEST = {STANDARD: (10, 1), RTX: (1, 2)}  # the first with `set_device_memory`, and with CUDA graphs
 INSTALL = "install this package with its `tensorrt` extra, or `tensorrt-rtx` for GeForce and RTX cards"
 
 log = logging.getLogger(__name__)
@@ -103,6 +103,7 @@ def load_library(name: str) -> Library:
         version = tuple(int(part) for part in trt.__version__.split(".")[:2])
     except (ImportError, OSError, AttributeError) as error:
         raise GaitError(f"{name} is installed but does not load ({error}): uninstall it, then {INSTALL}") from error
-    if name == STANDARD and version < OLDEST:
-        raise GaitError(f"TensorRT {trt.__version__} is too old: install {OLDEST[0]}.{OLDEST[1]} or later")
-    return Library(trt, is_rtx=name == RTX)
+    library = Library(trt, is_rtx=name == RTX)
+    if version < OLDEST[name]:
+        raise GaitError("{} is too old: install {}.{} or later".format(library.title, *OLDEST[name]))
+    return library

@@ -73,7 +73,7 @@ class Plan:
         self._made.append(options)
         options.set_runtime_cache(self._made[0])
         options.set_execution_context_allocation_strategy(strategy)
-        if graphs and hasattr(trt, "CudaGraphStrategy"):
+        if graphs:
             options.cuda_graph_strategy = trt.CudaGraphStrategy.WHOLE_GRAPH_CAPTURE
         return options
 

@@ -8,7 +8,7 @@ import pytest
 
 from gait_sdk import GaitError, GaitSDK
 from gait_sdk.engines import open_engine
-from gait_sdk.engines.onnx_session import CUDA, import_onnxruntime
+from gait_sdk.engines.onnx_session import CUDA, import_onnxruntime, open_session
 
 
 @pytest.mark.parametrize("count", [0, 1, 9, 70])
@@ -102,7 +102,39 @@ def test_a_silent_fall_back_to_the_cpu_is_an_error(toy_model, monkeypatch):
     monkeypatch.setattr(ort, "InferenceSession", falls_back)
     with pytest.raises(GaitError, match="cannot use the GPU cuda:1"):
         GaitSDK(toy_model, "cuda:1")
-    assert [(name, options["device_id"]) for name, options in asked] == [(CUDA, 1)]
+    assert [(name, options["device_id"], options["use_tf32"]) for name, options in asked] == [(CUDA, 1, 0)]
+
+
+def test_a_release_that_ignores_the_fallback_argument_does_not_fall_back(toy_model, monkeypatch):
+    ort = import_onnxruntime()
+    real = ort.InferenceSession
+    monkeypatch.setattr(ort, "InferenceSession", lambda *args, enable_fallback, **others: real(*args, **others))
+    assert not open_session(toy_model, None)._enable_fallback
+
+
+@pytest.mark.parametrize(
+    ("processor", "online", "version", "refused"),
+    [
+        ("aarch64", "0-3", "1.23.2", True),
+        ("aarch64", "0-5", "1.23.2", False),
+        ("aarch64", "0-3", "1.27.0", False),
+        ("x86_64", "0-3", "1.23.2", False),
+    ],
+)
+def test_offline_cores_on_arm_are_found_before_an_old_release_loads(
+    toy_model, tmp_path, monkeypatch, processor, online, version, refused
+):
+    (tmp_path / "present").write_text("0-5\n")
+    (tmp_path / "online").write_text(f"{online}\n")
+    monkeypatch.setattr("gait_sdk.engines.onnx_session.CPU_LISTS", tmp_path)
+    monkeypatch.setattr("platform.machine", lambda: processor)
+    monkeypatch.setattr("gait_sdk.engines.packages.installed_packages", lambda: {"onnxruntime-gpu": version})
+    if refused:
+        monkeypatch.setitem(sys.modules, "onnxruntime", None)  # importing it would give another error
+        with pytest.raises(GaitError, match=r"of cores 0-5 only 0-3 are online.*nvpmodel"):
+            GaitSDK(toy_model)
+    else:
+        assert GaitSDK(toy_model).fingerprint == "toy-0"
 
 
 @pytest.mark.gpu
