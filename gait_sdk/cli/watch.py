@@ -7,8 +7,10 @@ from typing import BinaryIO
 import click
 
 from gait_sdk.cli.galleries import camera_option, open_gallery
-from gait_sdk.cli.options import model_options, pose_options
+from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.cli.shell import Failure, real_url
+from gait_sdk.cli.stopping import until_stopped
+from gait_sdk.read_options import ReadOptions
 
 
 @click.command("watch")
@@ -18,7 +20,7 @@ from gait_sdk.cli.shell import Failure, real_url
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="Candidates in each answer.")
 @click.option("--embeddings", is_flag=True, help="Put the embedding in each answer.  [default without a gallery]")
 @click.option("--frames", is_flag=True, help="Also write an event for every frame, with each person's track and name.")
-@pose_options
+@reading_options
 @model_options
 def command(
     location: str | None,
@@ -27,8 +29,7 @@ def command(
     k: int,
     embeddings: bool,
     frames: bool,
-    fps: float | None,
-    image_size: tuple[int, int] | None,
+    reading: ReadOptions,
     model: str | None,
     device: str | None,
 ) -> None:
@@ -43,13 +44,16 @@ def command(
     from gait_sdk import GaitSDK, GaitStream
     from gait_sdk.poses.units import check_fps
     from gait_sdk.stream.events import EventOptions, watch
+    from gait_sdk.stream.lines import read_lines
 
-    options = EventOptions(fps and check_fps(fps), embeddings or location is None, frames)
+    lines = read_lines(source, reading.fps and check_fps(reading.fps))
+    options = EventOptions(embeddings or location is None, frames)
     skipped, first = 0, ""
     with ExitStack() as stack:
         gallery = None if location is None else stack.enter_context(open_gallery(location, model, device, search=True))
         sdk = stack.enter_context(GaitSDK(model, device)) if gallery is None else gallery.sdk
-        for event in watch(GaitStream(sdk, gallery, camera, image_size, k), source, options):
+        stream = GaitStream(sdk, gallery, camera, reading.image_size, k, reading.skeleton)
+        for event in watch(stream, stack.enter_context(until_stopped(lines)), options):
             click.echo(json.dumps(event))
             if event["event"] == "error":
                 skipped, first = skipped + 1, first or f"line {event['line']}: {event['message']}"

@@ -1,88 +1,78 @@
-"""The JSON lines of `gait watch`: frames in, events out. docs/streams.md has the schema."""
+"""The output of `gait watch`: what happens to each track, as events. docs/streams.md has the schema."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any
 
+from gait_sdk.stream.clock import LEAP
 from gait_sdk.stream.frames import FrameError
+from gait_sdk.stream.lines import BadLine, Line
 from gait_sdk.stream.results import StreamTrack
 from gait_sdk.stream.stream import GaitStream
 
 Event = dict[str, Any]
-Told = dict[int, tuple[int, int]]  # the numbers of looks and candidates that each live track was last reported with
+Told = dict[int, tuple[int, int, str | None]]  # the looks, candidates and name that each live track last had
 
 VERSION = 1
-MAX_LINE_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
 class EventOptions:
-    fps: float | None = None  # turns frame numbers into time, for lines without a timestamp
     embeddings: bool = False
     frames: bool = False
 
 
-def watch(stream: GaitStream, source: BinaryIO, options: EventOptions) -> Iterator[Event]:
-    """The events of each line as soon as it is read. Every track gets its end, also after Ctrl-C."""
+def watch(stream: GaitStream, lines: Iterable[Line | BadLine], options: EventOptions) -> Iterator[Event]:
+    """The events of each line in turn. When the lines run out, every track gets its end."""
     told: Told = {}
     yield {"event": "ready", "version": VERSION}
-    try:
-        for place, (number, line) in enumerate(_lines(source)):
-            try:
-                keypoints, timestamp, ids = _parse(line, place, options.fps)
-                tracks = stream.update(keypoints, timestamp, ids)
-            except FrameError as error:
-                yield {"event": "error", "line": number, "message": str(error)}
-                continue
-            yield from _track_events(tracks, told, options)
-            if options.frames:
-                people = [{"index": t.index, "track": t.track_id, "name": t.name} for t in tracks if not t.finished]
-                yield {"event": "frame", "timestamp": timestamp, "people": people}
-    except KeyboardInterrupt:
-        pass  # the usual way to end a live feed
+    for line in _without_stray_times(lines, stream, told):
+        if isinstance(line, BadLine):
+            yield _error(*line)
+            continue
+        try:
+            tracks = stream.update(line.keypoints, line.timestamp, line.track_ids)
+        except FrameError as error:
+            yield _error(line.number, str(error))
+            continue
+        yield from _track_events(tracks, told, options)
+        if options.frames:
+            people = [{"index": t.index, "track": t.track_id, "name": t.name} for t in tracks if not t.finished]
+            yield {"event": "frame", "timestamp": line.timestamp, "people": people}
     yield from _track_events(stream.flush(), told, options)
 
 
-def _lines(source: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """Numbered lines that are not blank. An overlong one is cut just beyond the limit, and the rest skipped."""
-    for number, line in enumerate(iter(lambda: source.readline(MAX_LINE_BYTES + 1), b""), 1):
-        rest = line
-        while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
-            rest = source.readline(MAX_LINE_BYTES + 1)
-        if len(line) > MAX_LINE_BYTES or not line.isspace():
-            yield number, line
+def _without_stray_times(
+    lines: Iterable[Line | BadLine], stream: GaitStream, live: Collection[int]
+) -> Iterator[Line | BadLine]:
+    """A leap ahead would end the `live` tracks. So such a line waits for the next, which shows whether it is true."""
+    held: Line | None = None
+    for line in lines:
+        time = line.timestamp if isinstance(line, Line) and type(line.timestamp) in (int, float) else None
+        if held is not None:
+            stray = time is not None and stream.time < time < held.timestamp - LEAP
+            message = f"the timestamp {held.timestamp} lies ahead of its neighbours, {stream.time} and {time}"
+            yield BadLine(held.number, message) if stray else held
+        held = line if isinstance(line, Line) and live and time is not None and time > stream.time + LEAP else None
+        if held is None:
+            yield line
+    if held is not None:
+        yield held
 
 
-def _parse(line: bytes, place: int, fps: float | None) -> tuple[Any, Any, Any]:
-    if len(line) > MAX_LINE_BYTES:
-        raise FrameError(f"the line is longer than {MAX_LINE_BYTES >> 20} MB")
-    try:
-        record = json.loads(line.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise FrameError(f"not JSON: {getattr(error, 'msg', error)}") from None
-    if not isinstance(record, dict) or "keypoints" not in record:
-        raise FrameError('a line must be an object with "keypoints", which is [] when nobody is in view')
-    timestamp = record.get("timestamp")
-    if timestamp is None:
-        if fps is None:
-            raise FrameError('the line has no "timestamp": add one, in seconds, or give --fps')
-        frame = record.get("frame", place)
-        if type(frame) not in (int, float) or not abs(frame) < 2**53:
-            raise FrameError('"frame" must be a frame number')
-        timestamp = frame / fps
-    return record["keypoints"], timestamp, record.get("track_ids")
+def _error(line: int, message: str) -> Event:
+    return {"event": "error", "line": line, "message": message}
 
 
 def _track_events(tracks: list[StreamTrack], told: Told, options: EventOptions) -> Iterator[Event]:
     for track in tracks:
         if track.track_id not in told:
-            told[track.track_id] = (0, 0)
+            told[track.track_id] = (0, 0, None)
             yield _event("start", track, track.first_seen)
         if track.finished:
             del told[track.track_id]
             yield _event("end", track, track.last_seen) | _answer(track, options)
-        elif (state := (track.looks, len(track.candidates))) != told[track.track_id] and not track.returning:
+        elif (state := (track.looks, len(track.candidates), track.name)) != told[track.track_id]:
             told[track.track_id] = state
             yield _event("answer", track, track.last_seen) | _answer(track, options)
 

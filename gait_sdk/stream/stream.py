@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,6 +11,8 @@ from gait_sdk.errors import GaitError
 from gait_sdk.gallery.labels import check_camera
 from gait_sdk.inference.embedding import WalkError
 from gait_sdk.poses.units import ImageSize, check_image_size
+from gait_sdk.read_options import SKELETON_NAMES
+from gait_sdk.stream.clock import Clock
 from gait_sdk.stream.frames import check_frame
 from gait_sdk.stream.history import MAX_STEP
 from gait_sdk.stream.removals import Removals
@@ -50,20 +51,29 @@ class GaitStream:
         camera: str | None = None,
         image_size: ImageSize | None = None,
         k: int = 5,
+        skeleton: str | None = None,
     ) -> None:
         # A mistake here would otherwise surface only when the first person has walked by.
         if not hasattr(sdk, "embed") or not (gallery is None or hasattr(gallery, "identify")):
             raise GaitError("a stream takes a GaitSDK, and then a Gallery or None")
         if not isinstance(k, int | np.integer) or k < 1:
             raise GaitError(f"k is the number of candidates, from 1 up, not {k!r}")
+        if skeleton not in (None, *SKELETON_NAMES):
+            raise GaitError(f"skeleton must be one of {', '.join(SKELETON_NAMES)}, not {skeleton!r}")
+        self._skeleton = skeleton
         self._sdk, self._gallery, self._camera, self._k = sdk, gallery, check_camera(camera), k
         self._image_size = None if image_size is None else check_image_size(image_size)
         self._tracker: Tracker[_Sighting] = Tracker()
         self._walkers: dict[Track[_Sighting], Walker] = {}
         self._ended: list[Track[_Sighting]] = []  # kept until reported, so that a failing gallery loses none
         self._removals = None if gallery is None else Removals(gallery)
-        self._time = -math.inf
+        self._clock = Clock()
         self._slow_frames = 0
+
+    @property
+    def time(self) -> float:
+        """The timestamp of the latest frame."""
+        return self._clock.time
 
     def update(self, keypoints: Any, timestamp: float, track_ids: Any = None) -> list[StreamTrack]:
         """Take one frame: `keypoints` [people,J,2 or 3], or nothing, at `timestamp` seconds.
@@ -71,9 +81,11 @@ class GaitStream:
         Returns the tracks seen in this frame, in the order of `keypoints`, then those that have just finished.
         A `FrameError` leaves the stream unchanged.
         """
-        time, poses, ids = check_frame(keypoints, timestamp, track_ids, self._time, self._image_size)
-        self._slow_frames = self._slow_frames + 1 if time - self._time > MAX_STEP else 0
-        self._time = time
+        time, poses, ids = check_frame(keypoints, timestamp, track_ids, self._image_size, self._skeleton)
+        before = self.time
+        if self._clock.advance(time):
+            self._ended += self._tracker.finish()
+        self._slow_frames = self._slow_frames + 1 if time - before > MAX_STEP else 0
         sightings = [_Sighting(time, pose) for pose in poses]
         self._ended += self._tracker.update(time, measure_bodies(poses), poses, sightings, ids)
         self._forget_removed()
@@ -83,13 +95,13 @@ class GaitStream:
     def flush(self) -> list[StreamTrack]:
         """Finish every track, as at the end of a video, and return their last answers. Time may then start anew."""
         self._ended += self._tracker.finish()
-        self._time = -math.inf
+        self._clock = Clock()
         self._forget_removed()
         return self._release()
 
     def _forget_removed(self) -> None:
         if self._removals is not None:
-            self._removals.apply(self._walkers.values(), self._time, ending=bool(self._ended))
+            self._removals.apply(self._walkers.values(), self.time, ending=bool(self._ended))
 
     def _release(self) -> list[StreamTrack]:
         reports = [self._report(track, finished=True) for track in self._ended]

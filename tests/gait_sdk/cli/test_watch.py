@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -8,7 +9,6 @@ from click.testing import CliRunner
 
 from gait_sdk import Gallery
 from gait_sdk.cli import main
-from gait_sdk.stream import events
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_a_mistyped_gallery_fails_before_any_event(lines, tmp_path):
 
 
 def test_bad_lines_are_reported_by_number_and_lose_nothing(lines, monkeypatch):
-    monkeypatch.setattr(events, "MAX_LINE_BYTES", 10_000)
+    monkeypatch.setattr("gait_sdk.stream.lines.MAX_LINE_BYTES", 10_000)
     bad = [
         lines[40][:100],
         b"\xff\x00\x01",
@@ -83,7 +83,38 @@ def test_fps_stands_in_for_timestamps(lines, numbered):
     assert watch(plain, "--fps", 30)[1] == watch(lines)[1]
 
 
-def test_events_arrive_while_the_input_is_still_open(lines):
+def timed(lines, change):
+    records = map(json.loads, lines)
+    return [json.dumps(r | {"timestamp": change(n, r["timestamp"])}).encode() for n, r in enumerate(records)]
+
+
+@pytest.mark.parametrize("error", [-3600, -1, 1, 3600])
+def test_one_wrong_timestamp_costs_only_its_line(lines, error):
+    _, found = watch(timed(lines, lambda number, time: time + error * (number == 40)))
+    assert [event["line"] for event in found if event["event"] == "error"] == [41]
+    assert [event for event in found if event["event"] != "error"] == watch(lines[:40] + lines[41:])[1]
+
+
+@pytest.mark.parametrize(("change", "errors"), [(-3600, 1), (-2, 1), (3600, 0)])
+def test_watching_goes_on_after_the_clock_is_set(lines, change, errors):
+    _, found = watch(timed(lines, lambda number, time: time + change * (number >= 20)))
+    ends = [event for event in found if event["event"] == "end"]
+    assert sum(event["event"] == "error" for event in found) == errors
+    assert [event["timestamp"] for event in ends] == [19 / 30, 89 / 30 + change] and ends[1]["embedding"]
+
+
+def test_a_wrong_first_timestamp_is_outlived(lines):
+    assert watch(timed(lines, lambda number, time: time if number else 3600))[1][-1]["embedding"]
+
+
+def test_movenets_order_of_axes(lines):
+    records = [json.loads(line) for line in lines]
+    swapped = [json.dumps(r | {"keypoints": [[[y, x, c] for x, y, c in r["keypoints"][0]]]}).encode() for r in records]
+    assert watch(swapped, "--skeleton", "movenet")[1] == watch(lines)[1]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_events_arrive_while_the_input_is_open_and_a_signal_ends_every_track(lines, stop):
     command = [sys.executable, "-c", "from gait_sdk.cli import main; main()", "watch"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         watchdog = threading.Timer(120, process.kill)
@@ -92,6 +123,8 @@ def test_events_arrive_while_the_input_is_still_open(lines):
             process.stdin.write(b"\n".join(lines) + b"\n")
             process.stdin.flush()
             assert [json.loads(process.stdout.readline())["event"] for _ in range(3)] == ["ready", "start", "answer"]
+            process.send_signal(stop)
+            assert json.loads(process.stdout.readlines()[-1])["event"] == "end"
+            assert process.wait() == 0
         finally:
             watchdog.cancel()
-        assert json.loads(process.communicate()[0])["event"] == "end"

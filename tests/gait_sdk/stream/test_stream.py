@@ -14,6 +14,7 @@ from gait_sdk import GaitError, GaitStream, Gallery
 from gait_sdk.poses.skeletons import SKELETONS
 from gait_sdk.stream import FrameError
 from gait_sdk.stream.events import EventOptions, watch
+from gait_sdk.stream.lines import read_lines
 
 
 class CountingGallery:
@@ -106,7 +107,7 @@ def test_watching_reports_a_removal_as_a_new_answer(named, sdk, walk):
     gallery, _ = named
     lines = "\n".join(json.dumps({"keypoints": [pose.tolist()]}) for pose in walk()[:90])
     names = []
-    for event in watch(GaitStream(sdk, gallery), io.BytesIO(lines.encode()), EventOptions(fps=30)):
+    for event in watch(GaitStream(sdk, gallery), read_lines(io.BytesIO(lines.encode()), 30), EventOptions()):
         if event["event"] == "answer":
             names.append(event["name"])
             if event["name"]:
