@@ -1,0 +1,61 @@
+"""MediaPipe's BlazePose, which finds one person. Its weights are in its wheel."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata
+
+import numpy as np
+
+from gait_sdk.adapters import PoseFrame, from_mediapipe
+from gait_sdk.errors import GaitError
+
+# Later releases hold no weights, and report their use to Google.
+_NEWEST = (0, 10, 21)
+_EXTRA = 'pip install ".[mediapipe]", on Python 3.12 or older'
+_STDERR = threading.Lock()
+
+
+class MediaPipe:
+    name = "mediapipe"
+
+    def __init__(self) -> None:
+        _check_release()
+        try:
+            from mediapipe.python.solutions.pose import Pose
+        except ImportError as error:
+            raise GaitError(f"MediaPipe cannot be loaded ({error}). On a server, OpenCV needs libgl1") from error
+        with _quiet_start():
+            # Its smoothing takes every video for 30 fps. The other two sizes of model would be downloaded.
+            self._pose = Pose(model_complexity=1, smooth_landmarks=False)
+            self(np.zeros((32, 32, 3), np.uint8))
+
+    def __call__(self, picture: np.ndarray) -> PoseFrame:
+        return from_mediapipe(self._pose.process(picture), (picture.shape[1], picture.shape[0]))
+
+    def close(self) -> None:
+        self._pose.close()
+
+
+def _check_release() -> None:
+    try:
+        release = metadata.version("mediapipe")
+    except metadata.PackageNotFoundError:
+        raise GaitError(f"the mediapipe estimator needs its extra: {_EXTRA}") from None
+    if tuple(int(part) for part in release.split(".")[:3] if part.isdecimal()) > _NEWEST:
+        raise GaitError(f"MediaPipe {release} sends usage figures to Google, and is not run. For 0.10.21, {_EXTRA}")
+
+
+@contextmanager
+def _quiet_start() -> Iterator[None]:
+    """Its native code writes warnings about its own graph to standard error, and has no setting against that."""
+    with _STDERR, tempfile.TemporaryFile() as sink:
+        original = os.dup(2)
+        os.dup2(sink.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
