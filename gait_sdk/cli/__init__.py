@@ -5,7 +5,7 @@ from gait_sdk.cli.shell import Commands
 main = Commands(
     __name__,
     [
-        *("demo", "inspect", "embed"),
+        *("demo", "inspect", "extract", "embed"),
         *("enroll", "identify", "verify", "list", "remove", "copy", "adapt", "calibrate"),
         *("watch", "doctor"),
     ],

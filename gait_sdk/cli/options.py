@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from gait_sdk.cli.progress import progress_bar
 from gait_sdk.read_options import SKELETON_NAMES, ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -49,12 +50,18 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_reading(**arguments: Any) -> Any:
-        reading = ReadOptions(**{field.name: arguments.pop(field.name) for field in fields(ReadOptions)})
-        return command(reading=reading, **arguments)
+        with progress_bar("Estimating poses, in seconds") as arguments["progress"]:
+            reading = ReadOptions(**{field.name: arguments.pop(field.name) for field in fields(ReadOptions)})
+            return command(reading=reading, **arguments)
 
     skeleton = click.option(
         "--skeleton",
         type=click.Choice(SKELETON_NAMES, case_sensitive=False),
         help="The order of 17 unnamed joints: Human3.6M's, or MoveNet's y before x.  [default: coco]",
     )
-    return pose_options(skeleton(with_reading))
+    estimator = click.option(
+        "--estimator",
+        metavar="NAME",
+        help="For videos: rtmpose, rtmpose:FOLDER with its weights, or mediapipe.  [default: the first installed]",
+    )
+    return pose_options(skeleton(estimator(with_reading)))

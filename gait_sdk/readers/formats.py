@@ -6,13 +6,14 @@ from gait_sdk.errors import GaitError, naming
 from gait_sdk.readers.arrays import read_arrays
 from gait_sdk.readers.contents import Contents
 from gait_sdk.readers.csv_file import read_csv
-from gait_sdk.readers.csv_header import PICTURE_SUFFIX, VIDEO_SUFFIX
+from gait_sdk.readers.csv_header import PICTURE_SUFFIX
 from gait_sdk.readers.json_file import add_json_frame, read_json
 from gait_sdk.readers.json_records import Records
 from gait_sdk.readers.labels import Labels, holds_labels
 from gait_sdk.readers.listing import SUFFIXES, frame_files, list_folder
 from gait_sdk.readers.people import find_pose_files
 from gait_sdk.readers.text import some
+from gait_sdk.video import is_video
 
 _KNOWN = ", ".join(sorted(SUFFIXES))
 
@@ -42,8 +43,8 @@ def _read_file(path: Path) -> Contents:
         return labels.contents("Ultralytics labels")
     if suffix in SUFFIXES:
         return read_csv(path)
-    if VIDEO_SUFFIX.search(suffix) or PICTURE_SUFFIX.search(suffix):
-        raise GaitError("this is a video or a picture: run a pose estimator on it, and give that estimator's output")
+    if PICTURE_SUFFIX.search(suffix):
+        raise GaitError("this is a single picture: give a video, or a pose estimator's output for one")
     if suffix in (".pkl", ".pickle", ".pt", ".pth"):
         raise GaitError("pickles can run code and are never loaded: save the keypoints with numpy.save")
     raise GaitError(f"the name does not end in a pose format's suffix ({_KNOWN})")
@@ -53,7 +54,7 @@ def _read_folder(folder: Path) -> Contents:
     frames = frame_files(list_folder(folder)[1])
     if frames:
         return _read_frames(frames)
-    found = find_pose_files(folder, depth=1)
+    found = [path for path in find_pose_files(folder, depth=1) if not is_video(path)]
     if not found:
         raise GaitError(f"the folder holds no pose files ({_KNOWN})")
     names = [path.relative_to(folder) for path in found]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 from pathlib import Path
 
 from gait_sdk.errors import GaitError
@@ -17,7 +18,7 @@ def natural_key(name: str) -> list[str | int]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
 
 
-def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
+def list_folder(folder: Path, suffixes: Container[str] = SUFFIXES) -> tuple[list[Path], list[Path]]:
     """A folder's subfolders and its files of a pose format's suffix, in natural order and without hidden ones."""
     try:
         with os.scandir(folder) as scan:
@@ -27,7 +28,7 @@ def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
         files = [folder / entry.name for entry in entries if entry.is_file()]
     except OSError as error:
         raise GaitError(f"cannot list {folder}: {error.strerror}") from error
-    return folders, [file for file in files if file.suffix.lower() in SUFFIXES and not _is_note(file)]
+    return folders, [file for file in files if file.suffix.lower() in suffixes and not _is_note(file)]
 
 
 def frame_files(files: list[Path]) -> list[Path]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gait_sdk.errors import GaitError, naming
-from gait_sdk.readers.listing import frame_files, list_folder
+from gait_sdk.readers.listing import SUFFIXES, frame_files, list_folder
+from gait_sdk.video.sources import VIDEO_SUFFIXES, is_video, not_yet_estimated
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class WalkFile:
 
 
 def find_walks(folder: str | os.PathLike[str], levels: tuple[str, str] = ("person", "view")) -> list[WalkFile]:
-    """Every walk under `folder`, in natural order. Hidden files, videos and pictures are passed over.
+    """Every walk under `folder`, in natural order. Hidden files and pictures are passed over.
 
     `levels` is what a message calls the two levels of folders.
     """
@@ -57,7 +58,10 @@ def find_pose_files(path: Path, depth: int = 4) -> list[Path]:
     """What `read_poses` can take at or under `path`. `depth` also ends a loop of links."""
     if not path.is_dir():
         return [path]
-    folders, files = list_folder(path)
+    folders, entries = list_folder(path, (*SUFFIXES, *VIDEO_SUFFIXES))
+    files = [file for file in entries if not is_video(file)]
     if frames := frame_files(files):
         files = [path, *(file for file in files if file.suffix.lower() != frames[0].suffix.lower())]
+    else:
+        files = not_yet_estimated(entries, folders)
     return files + [found for folder in folders if depth for found in find_pose_files(folder, depth - 1)]

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
 from gait_sdk.readers.formats import read_files
 from gait_sdk.tracking import split_tracks
 from gait_sdk.tracking.tracker import MAX_GAP_WITH_ID_SECONDS
+from gait_sdk.video import Estimator, is_video, read_video
 
 NEEDS_FPS = "the file does not store its frame rate: give the video's, as fps or --fps"
 _RATE_TOLERANCE = 0.05
@@ -27,12 +29,15 @@ def read_poses(
     fps: float | None = None,
     image_size: ImageSize | None = None,
     skeleton: str | None = None,
+    estimator: str | Estimator | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> list[PoseSequence]:
-    """The tracks in a pose estimator's file, or folder of frames, longest first.
+    """The tracks in a video, or in a pose estimator's file or folder of frames, longest first.
 
     `fps` is required unless the file stores its own rate, which then wins. `image_size` (width, height) is required
     for coordinates from 0 to 1, and ignored for pixels. `skeleton` is "h36m" or "movenet" for 17 unnamed joints that
-    are not COCO's. Every failure is a `GaitError` that starts with the path.
+    are not COCO's. A video needs none of those: `estimator` finds its poses, and `progress` is called with the seconds
+    done and their total. Every failure is a `GaitError` that starts with the path.
     """
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
         raise InputError(f"read_poses needs the path of a file or folder, not {path!r:.60}")
@@ -41,7 +46,7 @@ def read_poses(
         image_size = None if image_size is None else check_image_size(image_size)
         if skeleton is not None and skeleton not in SKELETON_NAMES:
             raise InputError(f"skeleton must be one of {', '.join(SKELETON_NAMES)}, not {skeleton!r:.60}")
-    options = ReadOptions(fps, image_size, skeleton)
+    options = ReadOptions(fps, image_size, None if is_video(path) else skeleton, estimator, progress)
     return make_tracks(read_contents(Path(path), options), Path(path), options)
 
 
@@ -52,6 +57,9 @@ def read_tracks(path: Path, options: ReadOptions) -> list[PoseSequence]:
 
 def read_contents(path: Path, options: ReadOptions) -> Contents:
     """The poses at `path`, as yet untracked."""
+    if is_video(path) and not path.is_dir():
+        with naming(path):
+            return read_video(path, options.estimator, options.progress)
     return read_files(path)
 
 

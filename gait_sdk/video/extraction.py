@@ -25,9 +25,7 @@ _JITTER = 0.1  # of a frame
 _log = logging.getLogger(__name__)
 
 
-def read_video(
-    path: Path, estimator: str | Estimator | None = None, progress: Callable[[int, int], None] | None = None
-) -> Contents:
+def extract(path: Path, estimator: str | Estimator | None, progress: Callable[[int, int], None] | None) -> Contents:
     """`progress` gets the seconds of video done, and their total."""
     clock, seconds, values = array("d"), array("d"), bytearray()
     with Video.open(path) as video, open_estimator(estimator) as model:

@@ -65,7 +65,7 @@ def test_a_large_truncated_file_is_refused_before_it_is_parsed(tmp_path):
         ("a.csv", "name,age\nAna,3\n", "no header with joint columns"),
         ("a.csv", "1," * 1_000_000, "line is longer"),
         ("a.txt", "0 .5 .5 .1 .1 .3 .3 1 .4 .4 1\n", "2 joints"),
-        ("a.mp4", "x", "run a pose estimator"),
+        ("a.jpg", "x", "a single picture"),
         ("a.pkl", "x", "never loaded"),
         ("a.xlsx", "x", ".csv"),
     ],
