@@ -85,7 +85,7 @@ class Video:
             raise
         except av.FFmpegError as error:
             raise InputError("not a video, or one that is damaged or was cut short before its index") from error
-        video._stream.thread_type = "AUTO"  # this delays frames, so a camera does without it
+        video._stream.codec_context.thread_type = "AUTO"  # this delays frames, so a camera does without it
         return video
 
     def __enter__(self) -> "Video":

@@ -60,18 +60,22 @@ def find_people(frames: Iterable[Frame], estimator: Estimator) -> Iterator[tuple
     starts where it would have without the gate.
     """
     gate, nobody, held = MotionGate(), np.empty((0, 17, 3), np.float32), deque[Frame]()
-    for frame in _thinned(frames):
-        if not gate.wants(frame):
-            held.append(frame)
-            continue
+
+    def look(frame: Frame) -> Iterator[tuple[float, np.ndarray]]:
         people = estimate(estimator, frame.picture())
         gate.record(frame, occupied=bool(len(people)))
         while held:
             skipped = held.popleft()
             yield skipped.time, estimate(estimator, skipped.picture()) if len(people) else nobody
         yield frame.time, people
-    for skipped in held:
-        yield skipped.time, nobody
+
+    for frame in _thinned(frames):
+        if gate.wants(frame):
+            yield from look(frame)
+        else:
+            held.append(frame)
+    if held:
+        yield from look(held.pop())
 
 
 def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
