@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from gait_sdk.cli.shell import plain_errors, printable
+from gait_sdk.cli.shell import Program, plain_errors, printable
 
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.command(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("source")
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
 @click.option(

@@ -6,7 +6,8 @@ main = Commands(
     __name__,
     [
         *("demo", "inspect", "extract", "embed"),
-        *("enroll", "identify", "verify", "list", "remove", "copy", "adapt", "calibrate"),
+        *("enroll", "identify", "verify", "list", "walks", "rename", "remove", "remove-walk", "copy"),
+        *("adapt", "calibrate"),
         *("watch", "doctor"),
     ],
     "Tell who is walking from 2D pose keypoints.",

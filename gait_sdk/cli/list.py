@@ -2,7 +2,6 @@
 
 import csv
 import io
-from dataclasses import asdict
 
 import click
 
@@ -39,7 +38,7 @@ def command(location: str, as_json: bool, as_csv: bool) -> None:
     ]
     if not (people or as_json):
         click.echo("No one is enrolled.", err=True)
-    galleries.report(as_json, {"people": [asdict(person) for person in people]} if as_json else None, lines)
+    galleries.report(as_json, {"people": [person.to_dict() for person in people]} if as_json else None, lines)
 
 
 def _cell(text: str) -> str:

@@ -1,5 +1,6 @@
 """What the `gait`, `gait-train` and `gait-export` commands share: errors, exit codes and safe printing."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -7,6 +8,7 @@ from typing import Any
 
 import click
 
+from gait_sdk.cli.output import safe_output
 from gait_sdk.errors import GaitError
 from gait_sdk.urls import URL_SCHEMES
 
@@ -43,7 +45,21 @@ def real_url(context: click.Context, parameter: click.Parameter | None, text: st
     return context.meta.get(_URLS, {}).get(text, text)
 
 
-class Commands(click.Group):
+class Program(click.Command):
+    """A command that users start. All that it prints passes through `safe_output`."""
+
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:  # type: ignore[override]
+        with safe_output(sys.argv[1:] if args is None else args):
+            try:
+                return super().main(args, *more, **options)
+            except Exception:  # a fault of ours. Python would print it unfiltered and exit with 1, which means "no"
+                if not options.get("standalone_mode", True):
+                    raise
+                sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+                sys.exit(EXIT_ERROR)
+
+
+class Commands(Program, click.Group):
     """A group whose commands each live in a module of their name, as `command`."""
 
     def __init__(self, package: str, names: Sequence[str], summary: str) -> None:
@@ -52,7 +68,7 @@ class Commands(click.Group):
         click.version_option(package_name="lugan-gait")(self)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """A database URL in the wrong place would be quoted, password and all. So only `real_url` ever sees one."""
+        """A database URL in the wrong place must not become a name or a file. So only `real_url` ever sees one."""
         shown = [f"<the URL in argument {n}>" if arg.startswith(URL_SCHEMES) else arg for n, arg in enumerate(args, 1)]
         ctx.meta[_URLS] = dict(zip(shown, args, strict=True))
         return super().parse_args(ctx, shown)
@@ -61,7 +77,9 @@ class Commands(click.Group):
         return self.names
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{self.package}.{cmd_name}").command if cmd_name in self.names else None
+        if cmd_name not in self.names:
+            return None
+        return import_module(f"{self.package}.{cmd_name.replace('-', '_')}").command
 
     def invoke(self, ctx: click.Context) -> Any:
         with plain_errors():

@@ -91,6 +91,17 @@ def test_remove_takes_all_of_the_names_or_none(enrolled):
     assert listed(enrolled) == {"Chen": 2}
 
 
+def test_walks_are_listed_renamed_and_removed(enrolled):
+    assert enrolled("rename", "g.db", "Ana", "Ana B").stdout == "Renamed Ana to Ana B\n"
+    assert enrolled("rename", "g.db", "Ben", "Chen").exit_code == enrolled("walks", "g.db", "Ana").exit_code == 2
+    door, hall = json.loads(enrolled("walks", "g.db", "Ana B", "--json").stdout)["walks"]
+    assert (door["camera"], hall["source"]) == ("door", "people/Ana/hall/walk.npz")
+    assert "from people/Ana/door/walk.npz at 0." in enrolled("walks", "g.db", "Ana B").stdout
+    said = [enrolled("remove-walk", "g.db", str(walk["id"])) for walk in (door, door, hall)]
+    assert [each.exit_code for each in said] == [0, 2, 0] and "no longer enrolled" in said[2].stdout
+    assert listed(enrolled) == {"Ben": 2, "Chen": 2}
+
+
 def test_copy_exports_and_imports(enrolled):
     assert enrolled("copy", "g.db", "backup.db").stdout == "Copied 6 new walks\n"
     enrolled("remove", "g.db", "Ana")

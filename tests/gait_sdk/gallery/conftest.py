@@ -1,10 +1,12 @@
 """Every test that takes `location` or `gallery` runs on both stores. `.ci/postgres` starts the server."""
 
 import os
+import sqlite3
 import uuid
 import zlib
 from collections import defaultdict
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -59,7 +61,7 @@ def walks():
 
 @pytest.fixture
 def postgres():
-    """The URL of an empty schema."""
+    """The URL of an empty schema, whose name starts with test_."""
     url = os.environ.get("GAIT_TEST_POSTGRES")
     if not url:
         pytest.skip("GAIT_TEST_POSTGRES does not name a server")
@@ -95,3 +97,57 @@ def sql():
             return store.db.run(statement, *values)
 
     return run
+
+
+@pytest.fixture
+def read_only(location, monkeypatch):
+    """Call it once the gallery is filled: it gives a location that cannot be written through."""
+    role = f"reader_{uuid.uuid4().hex}"
+    if location.startswith("postgres"):
+        import psycopg
+
+        with psycopg.connect(location, autocommit=True) as admin:
+            schema = admin.execute("SELECT current_schema()").fetchone()[0]
+            admin.execute(f"CREATE ROLE {role}; GRANT USAGE ON SCHEMA {schema} TO {role}")
+
+            def as_reader():
+                admin.execute(f"GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {role}")
+                return f"{location}%20-crole%3D{role}"
+
+            yield as_reader
+            admin.execute(f"DROP OWNED BY {role} CASCADE; DROP ROLE {role}")
+        return
+
+    # Root ignores a file's mode. Where it cannot write a file, SQLite falls back to mode=ro, as here.
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda url, *a, **k: connect(url.replace(f"{role}?mode=rw", f"{role}?mode=ro"), *a, **k)
+    )
+
+    def as_link():
+        link = Path(location).with_name(role)
+        link.symlink_to(location)
+        return link
+
+    yield as_link
+
+
+@pytest.fixture
+def files(location):
+    """All the bytes of the gallery's file, or of its tables' files on the server."""
+
+    def read():
+        if not location.startswith("postgres"):
+            return Path(location).read_bytes()
+        import psycopg
+
+        with psycopg.connect(location, autocommit=True) as admin:
+            admin.execute("CHECKPOINT")
+            rows = admin.execute(
+                "SELECT pg_read_binary_file(pg_relation_filepath(part))"
+                " FROM pg_class, unnest(ARRAY[oid, reltoastrelid]) part"
+                " WHERE relnamespace = current_schema()::text::regnamespace AND part <> 0"
+            )
+            return b"".join(content for (content,) in rows)
+
+    return read

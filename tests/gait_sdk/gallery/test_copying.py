@@ -1,6 +1,10 @@
+import signal
+import subprocess
+import sys
+
 import pytest
 
-from gait_sdk import GaitError, Gallery
+from gait_sdk import GaitError, Gallery, InputError
 
 
 def test_an_export_is_a_private_gallery_that_answers_alike(gallery, sdk, walks, tmp_path):
@@ -44,3 +48,70 @@ def test_nothing_is_replaced_or_made_by_mistake(toy, walks, tmp_path):
         with pytest.raises(GaitError, match="itself"):
             gallery.import_from(tmp_path / "people.db")
         assert gallery.names() == ["Ana"]
+
+
+@pytest.mark.parametrize(
+    ("name", "owner", "cause"), [("Eve", "Ana", "already has"), ("Ana ", "Dara", "only in spaces")]
+)
+def test_an_import_that_would_double_someone_adds_nothing(gallery, toy, walks, tmp_path, name, owner, cause):
+    with Gallery(tmp_path / "other.db", toy()) as other:
+        other.enroll_many([("Eli", walks["Eli"][0]), (name, walks[owner][0])])
+    with pytest.raises(InputError, match=cause):
+        gallery.import_from(tmp_path / "other.db")
+    assert gallery.names() == ["Ana", "Ben", "Chen"]
+
+
+@pytest.fixture
+def source(toy, walks, tmp_path):
+    (tmp_path / "source").mkdir()
+    with Gallery(tmp_path / "source" / "people.db", toy()) as gallery:
+        gallery.enroll_many((name, walk) for name in walks for walk in walks[name])
+    return tmp_path / "source" / "people.db"
+
+
+def test_a_failed_import_leaves_no_empty_gallery(source, location, sql):
+    sql(source, "UPDATE gait_walks SET keypoints = x'00' WHERE id = 9")
+    with Gallery(location) as target:
+        with pytest.raises(GaitError, match="damaged"):
+            target.import_from(source)
+        with pytest.raises(GaitError, match="no gallery"):
+            target.names()
+
+
+@pytest.mark.parametrize("premade", [False, True])
+def test_a_copy_onto_a_full_disk_leaves_no_backup(source, tmp_path, premade):
+    import resource
+
+    backup, limits = tmp_path / "backup.db", resource.getrlimit(resource.RLIMIT_FSIZE)
+    if premade:
+        backup.touch()
+    with Gallery(backup) as target:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (source.stat().st_size // 2, limits[1]))
+        try:
+            with pytest.raises(GaitError, match=r"backup\.db.*full"):
+                target.import_from(source)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert {path.name for path in tmp_path.iterdir()} == {"source", *["backup.db"] * premade}
+        with pytest.raises(GaitError, match="no gallery"):
+            target.names()
+        assert target.import_from(source) == 48 and len(target.names()) == 8
+
+
+STOPPED_EXPORT = """
+import signal, sys
+from gait_sdk import Gallery
+from gait_sdk.gallery.stores.store import Store
+Store.add_copy = lambda *arguments, **options: signal.raise_signal(int(sys.argv[3]))
+Gallery(sys.argv[1]).export(sys.argv[2])
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_export_leaves_nothing_for_long(source, tmp_path, stop):
+    command = [sys.executable, "-c", STOPPED_EXPORT, source, tmp_path / "monday.db", str(stop.value)]
+    assert subprocess.run(command).returncode == -stop
+    assert len(list(tmp_path.iterdir())) == 1 + (stop == signal.SIGKILL)
+    with Gallery(source) as gallery:
+        gallery.export(tmp_path / "tuesday.db")
+    assert {path.name for path in tmp_path.iterdir()} == {"source", "tuesday.db"}

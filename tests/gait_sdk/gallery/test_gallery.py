@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gait_sdk import GaitError, Gallery, PoseSequence
+from gait_sdk import GaitError, Gallery, PoseSequence, StoreUnavailable, UnknownName
 from gait_sdk.gallery import Person, UnusableWalk, Walk
 
 
@@ -55,7 +55,7 @@ def test_an_empty_gallery_names_no_one(gallery, walks):
 
 def test_an_unknown_name_is_an_error_and_removes_no_one(gallery, walks):
     for call in (lambda: gallery.remove("Ana", "ana"), lambda: gallery.verify("ana", walks["Ana"][0])):
-        with pytest.raises(GaitError, match="no one called 'ana'"):
+        with pytest.raises(UnknownName, match="no one called 'ana'"):
             call()
     assert gallery.names() == ["Ana", "Ben", "Chen"]
 
@@ -144,7 +144,7 @@ def test_reading_a_gallery_that_is_not_there_is_an_error(location, sdk, walks, t
             lambda: gallery.remove("Ana"),
             lambda: gallery.export(tmp_path / "copy.db"),
         ):
-            with pytest.raises(GaitError, match="there is no gallery"):
+            with pytest.raises(StoreUnavailable, match="there is no gallery"):
                 read()
         assert not list(tmp_path.iterdir())
         with Gallery(location, sdk, create=True) as created:

@@ -1,9 +1,10 @@
+import re
 import sys
 from urllib.parse import urlsplit
 
 import pytest
 
-from gait_sdk import GaitError, Gallery
+from gait_sdk import GaitError, Gallery, StoreUnavailable
 
 SECRET = "hunter2"
 
@@ -70,3 +71,50 @@ def test_without_psycopg_the_error_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "gait_sdk.gallery.stores.postgres", raising=False)
     with pytest.raises(GaitError, match="`postgres` extra"):
         Gallery("postgresql:///people")
+
+
+def test_a_server_that_is_down_is_unavailable(tmp_path):
+    pytest.importorskip("psycopg")
+    with pytest.raises(StoreUnavailable):
+        Gallery(f"postgresql:///people?host={tmp_path}")
+
+
+def test_galleries_on_one_search_path_stay_apart(postgres, toy, walks, sql):
+    first = re.search(r"test_\w{32}", postgres)[0]
+    both = postgres.replace(first, f"{first}_2,{first}")
+    with Gallery(postgres, toy()) as one:
+        one.enroll("Ana", walks["Ana"][0])
+        with pytest.raises(StoreUnavailable, match=f"schema '{first}_2' does not exist"):
+            Gallery(both, toy())
+        sql(postgres, f"CREATE SCHEMA {first}_2")
+        with Gallery(both, toy()) as two:
+            try:
+                with pytest.raises(StoreUnavailable, match="no gallery"):
+                    two.remove("Ana")
+                two.enroll("Ben", walks["Ben"][0])
+                assert [c.name for c in two.identify(walks["Ana"][0]).candidates] == two.names() == ["Ben"]
+            finally:
+                sql(postgres, f"DROP SCHEMA {first}_2 CASCADE")
+            with pytest.raises(StoreUnavailable):
+                two.remove("Ana")
+        assert one.names() == ["Ana"]
+
+
+def test_an_erasure_that_cannot_reach_the_files_stands_and_says_so(postgres, toy, walks, caplog, monkeypatch):
+    import psycopg
+
+    monkeypatch.setattr("gait_sdk.gallery.stores.postgres.SNAPSHOT_WAIT_SECONDS", 0.05)
+    with Gallery(postgres, toy()) as gallery, psycopg.connect(postgres) as other:
+        gallery.enroll("Ana", walks["Ana"][0])
+        other.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        assert gallery.remove("Ana") == 1 and gallery.names() == []
+    assert "older transaction" in caplog.text and "VACUUM (FULL, ANALYZE) gait_people" in caplog.text
+
+
+def test_the_planners_statistics_hold_no_names(postgres, toy, walks, sql):
+    with Gallery(postgres, toy()) as gallery:
+        for name in walks:
+            gallery.enroll(name, walks[name][0], camera="porch")
+        gallery.remove("Ana")
+    statistics = repr(sql(postgres, "SELECT s::text FROM pg_stats s WHERE schemaname = current_schema()"))
+    assert "gait_people" in statistics and "Ben" not in statistics and "porch" not in statistics

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -59,6 +60,14 @@ def test_no_stale_copy_survives_much_coming_and_going(location):
                     name = present.pop(rng.integers(len(present)))
                     store.erase(store.person(name))
                     gone.add(name[:8].encode())
+        with store.transaction("write"):
+            for place in rng.permutation(len(present))[:20]:
+                name, present[place] = present[place], f"<{place + 9000:06d}>" * 120
+                store.rename(store.person(name), present[place])
+            for name in present[::2]:
+                store.erase(store.person(name))
+                gone.add(name[:8].encode())
+            del present[::2]
     marks = {b"<" + piece[:7] for piece in location.read_bytes().split(b"<")}
     assert {name[:8].encode() for name in present} <= marks and not marks & gone
 
@@ -132,3 +141,37 @@ def test_places_that_cannot_hold_a_gallery(tmp_path):
         with pytest.raises(GaitError, match=cause):
             Gallery(place, create=True)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("put_back", [os.replace, shutil.copyfile])
+def test_an_open_gallery_follows_a_backup_put_in_its_place(location, toy, walks, tmp_path, put_back):
+    """Both files have had as many changes, and number other people's walks alike."""
+    for path, names in {location: ["Ana", "Ben", "Chen"], tmp_path / "backup.db": ["Dara", "Eli", "Ben"]}.items():
+        with Gallery(path, toy()) as gallery:
+            gallery.enroll_many((name, walks[name][0]) for name in names)
+    with Gallery(location, toy()) as running:
+        assert running.identify(walks["Ana"][0]).candidates[0].name == "Ana"
+        _, mark = running.removed_among(["Ana"])
+        put_back(tmp_path / "backup.db", location)
+        assert running.removed_among(["Ana"], mark)[0] == {"Ana"}
+        with Gallery(location, toy()) as other:
+            assert running.identify(walks["Eli"][0]) == other.identify(walks["Eli"][0])
+            other.remove("Ben")
+            assert {c.name for c in running.identify(walks["Ben"][0]).candidates} == {"Dara", "Eli"}
+            running.enroll("Gus", walks["Gus"][0])
+            assert other.names() == ["Dara", "Eli", "Gus"]
+        location.unlink()
+        with pytest.raises(GaitError, match="no gallery"):
+            running.identify(walks["Eli"][0])
+
+
+def test_vectors_made_for_one_file_never_go_into_its_replacement(location, toy, walks, tmp_path, monkeypatch):
+    backup, sdk = tmp_path / "backup.db", toy("new")
+    for path, names in {location: ["Ana", "Ben"], backup: ["Ben", "Ana"]}.items():
+        with Gallery(path, toy()) as gallery:
+            gallery.enroll_many((name, walks[name][0]) for name in names)
+    run = sdk.engine.run
+    monkeypatch.setattr(sdk.engine, "run", lambda clips: (backup.exists() and backup.replace(location), run(clips))[1])
+    with Gallery(location, sdk) as gallery:
+        gallery.reembed()
+        assert gallery.identify(walks["Ana"][0]).candidates[0].name == "Ana"
