@@ -18,7 +18,8 @@ from gait_sdk.stream.history import MAX_STEP
 from gait_sdk.stream.removals import Removals
 from gait_sdk.stream.results import StreamTrack
 from gait_sdk.stream.walker import LOOK_AT, Answer, Walker
-from gait_sdk.tracking.bodies import measure_bodies
+from gait_sdk.tracking.bodies import as_bodies, measure_bodies
+from gait_sdk.tracking.fragments import join_fragments
 from gait_sdk.tracking.track import Track
 from gait_sdk.tracking.tracker import Tracker
 
@@ -86,8 +87,9 @@ class GaitStream:
         if self._clock.advance(time):
             self._ended += self._tracker.finish()
         self._slow_frames = self._slow_frames + 1 if time - before > MAX_STEP else 0
+        poses = join_fragments(np.zeros(len(poses), int), poses)
         sightings = [_Sighting(time, pose) for pose in poses]
-        self._ended += self._tracker.update(time, measure_bodies(poses), poses, sightings, ids)
+        self._ended += self._tracker.update(time, as_bodies(measure_bodies(poses)), poses, sightings, ids)
         self._forget_removed()
         seen = sorted((track for track in self._tracker.tracks if track.motion.time == time), key=lambda t: t.index)
         return [self._report(track, finished=False) for track in seen] + self._release()

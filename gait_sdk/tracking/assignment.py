@@ -1,42 +1,77 @@
-"""Pairing tracks with detections, and knowing when the pairing is a guess."""
+"""Pairing tracks with detections at the least total cost, and knowing when the pairing is a guess."""
 
 from collections import Counter
 
+import lap
+import numpy as np
+
 Pair = tuple[int, int]  # track, detection
 
-_MARGIN = 3.0  # in −2 log likelihood: the chosen pairing must be about 4.5 times as likely as the next
-_UNPAIRED = 10.0  # on top of a pairing's own cost, for leaving its track without a detection
+MARGIN = 3.0  # in −2 log likelihood: the chosen pairing must be about 4.5 times as likely as the next
+_FORBIDDEN = 1e5
+_MAX_ALTERNATIVES = 32  # solved for one knot of people; its other close calls count as unclear
 
 
-def assign(costs: dict[Pair, float]) -> tuple[list[Pair], set[int]]:
-    """The clear pairs among the possible ones, and the detections that could as well be another track's."""
-    owner: dict[int, int] = {}
-    chosen: dict[int, int] = {}
-    for track, detection in sorted(costs, key=costs.__getitem__):
-        if track not in chosen and detection not in owner:
-            chosen[track], owner[detection] = detection, track
+def assign(costs: dict[Pair, float], unpaired: float = 1e3) -> tuple[list[Pair], set[int]]:
+    """The clear pairs of the best assignment, and the detections that a nearly as good one gives to other tracks.
 
-    def regret(track: int, detection: int) -> float:
-        """What it would cost to give `detection` to `track`, and the track's own detection to the loser."""
-        rival, own = owner.get(detection), chosen.get(track)
-        if rival is None:
-            return costs[track, detection] - costs[track, chosen[track]]
-        change = costs[track, detection] - costs[rival, detection]
-        if own is None:
-            return change
-        return change + costs.get((rival, own), costs[track, own] + _UNPAIRED + abs(change)) - costs[track, own]
-
-    # The cheapest pair can force a dear one on its neighbour.
-    for track, detection in costs:
-        rival, own = owner.get(detection), chosen.get(track)
-        if rival is not None and own is not None and (rival, own) in costs and regret(track, detection) < 0:
-            chosen[track], chosen[rival], owner[detection], owner[own] = detection, own, track, rival
-
+    `costs` holds the possible pairs. A track without a detection costs `unpaired`.
+    """
+    pairs: list[Pair] = []
     unclear: set[int] = set()
+    for group in _connected(costs):
+        tracks, detections = (list(dict.fromkeys(side)) for side in zip(*group, strict=True))
+        matrix = np.full((len(tracks) + len(detections),) * 2, _FORBIDDEN)
+        matrix[len(tracks) :], matrix[: len(tracks), len(detections) :] = 0, unpaired
+        for track, detection in group:
+            matrix[tracks.index(track), detections.index(detection)] = costs[track, detection]
+        chosen, doubtful = _solve(matrix, len(tracks), len(detections))
+        unclear.update(detections[column] for column in doubtful)
+        pairs += [(tracks[row], detections[column]) for row, column in chosen.items() if column not in doubtful]
+    return pairs, unclear
+
+
+def _solve(matrix: np.ndarray, rows: int, columns: int) -> tuple[dict[int, int], set[int]]:
+    """The first `rows` and `columns` are real. The rest stand for being unpaired."""
+
+    def best(costs: np.ndarray) -> tuple[float, list[int]]:
+        total, column_of, _ = lap.lapjv(costs)
+        return total, [min(column, columns) for column in column_of[:rows].tolist()]
+
+    total, chosen = best(matrix)
+    doubtful: set[int] = set()
+    solved = 0
+    # A close alternative must move some track whose own choice is not plainly its cheapest.
+    for row, (own, choices) in enumerate(zip(chosen, matrix[:rows, : columns + 1].tolist(), strict=True)):
+        cost = choices.pop(own)
+        if min(choices) >= cost + MARGIN:
+            continue
+        if (solved := solved + 1) > _MAX_ALTERNATIVES:
+            doubtful.add(own)
+            continue
+        without = matrix.copy()
+        without[row, own if own < columns else slice(columns, None)] = _FORBIDDEN
+        other_total, other = best(without)
+        if other_total < total + MARGIN:
+            doubtful.update(column for both in zip(chosen, other, strict=True) if both[0] != both[1] for column in both)
+    return {row: column for row, column in enumerate(chosen) if column < columns}, doubtful - {columns}
+
+
+def _connected(costs: dict[Pair, float]) -> list[list[Pair]]:
+    """The pairs in groups that share no track or detection."""
+    parents: dict[int, int] = {}
+
+    def root(node: int) -> int:
+        while (parent := parents.setdefault(node, node)) != node:
+            parents[node] = node = parents[parent]
+        return node
+
     for track, detection in costs:
-        if chosen.get(track) != detection and regret(track, detection) < _MARGIN:
-            unclear.update((detection, chosen.get(track, detection)))
-    return [pair for pair in chosen.items() if pair[1] not in unclear], unclear
+        parents[root(track)] = root(~detection)
+    groups: dict[int, list[Pair]] = {}
+    for pair in costs:
+        groups.setdefault(root(pair[0]), []).append(pair)
+    return list(groups.values())
 
 
 def contested(pairs: list[Pair]) -> list[Pair]:

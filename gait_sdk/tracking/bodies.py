@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 # How far below the middle of the trunk each COCO joint lies, in body heights.
-_DROP = np.array(
+DROP = np.array(
     [-0.26, -0.28, -0.28, -0.27, -0.27, -0.15, -0.15, 0.02, 0.02, 0.16, 0.16, 0.15, 0.15, 0.38, 0.38, 0.62, 0.62]
 )
 # Limbs swing and five face points say one thing, so the trunk counts most.
 _WEIGHT = np.array([0.3, 0.2, 0.2, 0.2, 0.2, 1.0, 1.0, 0.1, 0.1, 0.05, 0.05, 1.0, 1.0, 0.3, 0.3, 0.3, 0.3])
+_MOMENTS = _WEIGHT * DROP ** np.arange(3)[:, None]
 _MIRRORED = np.array([0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15])
 _JOINT_NOISE = 0.05  # body heights, for a joint of weight 1 and confidence 1
 _MAX_NOISE = 0.25
 _ALIKE = 0.025  # body heights between the joints of one person detected twice
 _TINY = 1e-9
+_CACHED_POSES = 1000
 
 
 class Body(NamedTuple):
@@ -25,28 +27,40 @@ class Body(NamedTuple):
     noise: float  # expected error of x and y, in heights
 
 
-def measure_bodies(poses: np.ndarray) -> list[Body]:
-    """Fit a straight body to each of `poses` [N,17,3].
+def fit_bodies(poses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Fit a straight body to each of `poses` [N,17,3]: its centre and downward axis as x + iy, its height and noise.
 
     Unlike a box or a mean of the joints, the fit stays in place when the legs or the head go missing.
     """
-    points = poses[..., 0] + 1j * poses[..., 1].astype(np.float64)
-    confidence = poses[..., 2].clip(0, 1)
-    weights = confidence * _WEIGHT
-    total = weights.sum(1) + _TINY
-    shares = weights / total[:, None]
-    mean_point, mean_drop = (shares * points).sum(1), shares @ _DROP
-    offsets, drops = points - mean_point[:, None], _DROP - mean_drop[:, None]
-    leverage = (shares * drops**2).sum(1) + 1e-3
-    axis = (shares * drops * offsets).sum(1) / leverage
-    centre = mean_point - mean_drop * axis
+    planes = np.empty((6, 17, len(poses)))
+    planes[:3] = poses.T
+    x, y, confidence = planes[:3]
+    np.minimum(confidence, 1, out=confidence)
+    np.multiply(planes[:2], confidence, out=planes[3:5])
+    np.add(np.multiply(x, planes[3], out=x), np.multiply(y, planes[4], out=y), out=planes[5])
+    sums = _MOMENTS @ planes[2:]
+    total = sums[0, 0] + _TINY**2
+    (_, drop, square_drop), (mean_x, drop_x, _), (mean_y, drop_y, _), (square, _, _) = sums / total
+    mean = mean_x + 1j * mean_y
+    leverage = square_drop - drop**2 + 1e-3
+    axis = (drop_x + 1j * drop_y - drop * mean) / leverage
     # Seen from above, or with only its shoulders in view, a body is wider than its axis is long.
-    height = np.maximum(abs(axis), 3 * np.sqrt((shares * abs(offsets) ** 2).sum(1)))
-    noise = np.minimum(
-        _JOINT_NOISE * np.sqrt((1 + mean_drop**2 / leverage) / total) / (total / _WEIGHT.sum()) ** 0.5, _MAX_NOISE
-    )
-    height = np.where(confidence.any(1), np.maximum(height, _TINY), 0)
-    return list(map(Body, centre.real.tolist(), centre.imag.tolist(), height.tolist(), noise.tolist()))
+    height = np.maximum(abs(axis), 3 * np.sqrt(np.maximum(square - mean_x**2 - mean_y**2, _TINY**2)))
+    noise = np.minimum(_JOINT_NOISE * np.sqrt((1 + drop**2 / leverage) * _WEIGHT.sum()) / total, _MAX_NOISE)
+    return mean - drop * axis, axis, height * (sums[0, 0] > 0), noise
+
+
+def measure_bodies(poses: np.ndarray) -> np.ndarray:
+    """[N,17,3] → [N,4]: the fields of `Body`."""
+    bodies = np.empty((len(poses), 4))
+    for first in range(0, len(poses), _CACHED_POSES):
+        centre, _, height, noise = fit_bodies(poses[first : first + _CACHED_POSES])
+        bodies[first : first + _CACHED_POSES].T[:] = centre.real, centre.imag, height, noise
+    return bodies
+
+
+def as_bodies(measures: np.ndarray) -> list[Body]:
+    return list(map(Body._make, measures.tolist()))
 
 
 def pose_distances(first: np.ndarray, second: np.ndarray, shifts: np.ndarray) -> np.ndarray:

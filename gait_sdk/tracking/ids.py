@@ -18,7 +18,19 @@ def clean_ids(ids: object, count: int) -> list[Hashable | None]:
     values = ids.tolist() if hasattr(ids, "tolist") else ids
     if not isinstance(values, list | tuple) or len(values) != count:
         raise GaitError(f"track ids must be a list with one id for each of the {count} poses")
-    return [_clean_id(value) for value in values]
+    try:
+        cleaned = {value: _clean_id(value) for value in set(values)}
+    except TypeError:
+        return [_clean_id(value) for value in values]
+    return list(map(cleaned.__getitem__, values))
+
+
+def id_codes(ids: Ids, frames: np.ndarray) -> np.ndarray:
+    """A number from 0 for each distinct id, and −1 where two detections of one frame share theirs."""
+    numbers = {value: number for number, value in enumerate(dict.fromkeys([None, *ids]))}
+    codes = np.fromiter(map(numbers.__getitem__, ids), np.intp, len(ids))
+    _, which, counts = np.unique(frames * len(numbers) + codes, return_inverse=True, return_counts=True)
+    return np.where((counts[which] > 1) & (codes > 0), -1, codes)
 
 
 def _clean_id(value: object) -> Hashable | None:
@@ -49,9 +61,9 @@ class IdTrust:
             self.contradict()
         return [value if counts[value] == 1 else None for value in ids]
 
-    def confirm(self) -> None:
+    def confirm(self, detections: int = 1) -> None:
         if self._doubt > 0:
-            self._doubt -= _FORGIVEN
+            self._doubt = max(self._doubt - _FORGIVEN * detections, 0)
         else:
             self.trusted = True
 

@@ -12,6 +12,8 @@ _FIRST_SPEED = 0.8  # spread of a new track's unknown velocity
 _AGILITY = 0.12  # variance that velocity gains in a second
 _GATE = 6.0  # standard deviations: estimators' errors have heavy tails
 _MAX_REACH = 1.0  # however long someone was hidden, they return this close to where they were heading
+_OVERLAP, _OVERLAP_GROWTH = 0.1, 0.1  # the second for each second unseen
+_SAME_SIZE = 0.25  # log ratio
 _TAILS = 6.0  # degrees of freedom of the Student's t that scores an error
 
 
@@ -28,8 +30,14 @@ class Motion:
     def _variance(self, dt: float) -> float:
         return self._pp + dt * (2 * self._pv + dt * (self._vv + dt * _AGILITY / 3))
 
-    def expected_x(self, time: float) -> float:
-        return self.x + self.vx * (time - self.time)
+    def expected(self, time: float) -> complex:
+        return complex(self.x + self.vx * (time - self.time), self.y + self.vy * (time - self.time))
+
+    def overlaps(self, time: float, body: Body) -> bool:
+        """Whether `body` is so much like this person in place and size that one figure could stand for both."""
+        reach = (_OVERLAP + _OVERLAP_GROWTH * min(time - self.time, 1.0)) * self.height
+        near = abs(self.expected(time) - complex(body.x, body.y)) < reach
+        return near and abs(log(body.height / self.height)) < _SAME_SIZE
 
     def misfit(self, time: float, body: Body) -> tuple[float, float] | None:
         """How unlikely `body` is to be this person (−2 log likelihood), and its error in standard deviations.

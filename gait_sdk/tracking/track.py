@@ -1,12 +1,12 @@
 """One person's trail of detections."""
 
 from collections.abc import Hashable
-from math import hypot
+from math import hypot, inf
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from gait_sdk.tracking.bodies import Body
+from gait_sdk.tracking.bodies import Body, as_bodies
 from gait_sdk.tracking.motion import Motion
 
 Item = TypeVar("Item")
@@ -47,28 +47,53 @@ class Track(Generic[Item]):
         self.hits = 1
         self.index = 0  # of its latest detection, in that frame
         self.missed = False  # absent from a frame since it was last seen
+        self.merged_with: Track[Item] | None = None  # the two have shared one figure since it was last seen
+        self.doubted = -inf  # when it last overlapped someone or came back from an absence, and may have changed hands
         self.first_id: Hashable | None = None  # the estimator's
         self.last_id: Hashable | None = None
         self._step = 0.0
+        self._run_ended = False
         self._trial: _Trial | None = None
+
+    @property
+    def on_trial(self) -> bool:
+        return self._trial is not None
 
     @property
     def returning(self) -> bool:
         """On trial after an absence long enough for someone else to have taken the person's place."""
         return self._trial is not None and self._trial.time - self._trial.last_seen > _ABSENCE_SECONDS
 
+    def seen_beside(self, other: "Track[Item]") -> bool:
+        """Whether both were in view for a while, and so are surely two people."""
+        return min(self.motion.time, other.motion.time) - max(self.started, other.started) >= _KNOWN_COURSE_SECONDS
+
     def extend(self, time: float, body: Body, pose: np.ndarray, item: Item, error: float) -> None:
         motion = self.motion
         step = time - motion.time
         if self._trial and time - self._trial.time > _TRIAL_SECONDS:
             self._trial = None
-        doubtful = self.missed or error > _SURPRISE or step > self._step + _GAP_SECONDS
+        doubtful = self.missed or self._run_ended or error > _SURPRISE or step > self._step + _GAP_SECONDS
         if doubtful and not self._trial and motion.time - self.started >= _KNOWN_COURSE_SECONDS:
             self._trial = _Trial(len(self.items), time, body, motion.vx, motion.vy, motion.time, self.pose)
+        if step > _ABSENCE_SECONDS + min(self._step, _ABSENCE_SECONDS):
+            self.doubted = time
         motion.observe(time, body)
         self.items.append(item)
-        self.pose, self.missed, self._step = pose, False, step
+        self.pose, self.missed, self._run_ended, self._step = pose, False, False, step
+        self.merged_with = None
         self.hits += 1
+
+    def extend_by_run(self, times: np.ndarray, measures: np.ndarray, pose: np.ndarray, items: list[Item]) -> None:
+        """Take evenly timed detections that are surely this person's. A few of the last give the course."""
+        self._step = float(times[-1] - self.motion.time) / len(times)
+        every = max(1, round(_KNOWN_COURSE_SECONDS / 2 / self._step))
+        few = slice((len(times) - 1) % every + max(0, (len(times) - 1) // every - 3) * every, None, every)
+        for time, body in zip(times[few].tolist(), as_bodies(measures[few]), strict=True):
+            self.motion.observe(time, body)
+        self.items += items
+        self.pose, self._run_ended = pose, True
+        self.hits += len(items)
 
     def failed_trial(self, body: Body) -> bool:
         """Whether `body`, the latest detection, shows that the detections on trial are someone else's."""

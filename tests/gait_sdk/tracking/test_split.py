@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gait_sdk import GaitError
+from gait_sdk import GaitError, read_poses
 from gait_sdk.tracking import split_tracks
 from gait_sdk.tracking.bodies import measure_bodies
 
@@ -17,7 +17,7 @@ def trunk(poses):
 
 
 def height(pose):
-    return measure_bodies(pose[None])[0].height
+    return measure_bodies(pose[None])[0, 2]
 
 
 def moved(poses, dx=0.0, dy=0.0):
@@ -178,6 +178,67 @@ def test_a_flicker_is_dropped_only_beside_a_steady_track(walk):
     flicker = np.arange(120) // 4 == 10
     assert len(follow(people, np.array([np.ones(120, bool), flicker]))[0]) == 1
     assert len(follow(people, np.array([flicker, flicker]))[0]) == 2
+
+
+def on_the_spot(poses):
+    return poses - np.pad(trunk(poses), ((0, 0), (0, 1)))[:, None] + np.float32([400, 400, 0])
+
+
+@pytest.mark.parametrize("speed", [0.005, 0.01, 0.025], ids="{} heights a frame".format)
+@pytest.mark.parametrize("ids", [False, True], ids=["no ids", "places in the list"])
+@pytest.mark.parametrize("hidden", [0.05, 0.1, 0.2])
+def test_one_figure_for_two_people_who_cross_does_not_swap_them(walk, speed, ids, hidden):
+    stays, frames = on_the_spot(walk(0, seconds=6.0)), np.arange(180)
+    offset = speed * (frames - 90)
+    passes = on_the_spot(walk(0, take=1, seconds=6.0))
+    passes[..., 0] += offset[:, None] * height(stays[90])
+    shown = np.array([(offset <= 0) | (offset > hidden), (offset > 0) | (offset < -hidden)])
+    _, owners = follow([stays, passes], shown, (shown.cumsum(0) - 1) if ids else None)
+    assert all(len(set(owner)) == 1 for owner in owners)
+    assert sum(map(len, owners)) > 0.7 * shown.sum()
+
+
+@pytest.mark.parametrize(
+    "part", [[5, 7, 9], [12, 14, 16], [11, 12, 13, 14, 15, 16], [0, 1, 2, 3, 4], [15], [0, 1, 2, 3, 4, 5, 7, 9]]
+)
+@pytest.mark.parametrize("view", [0, 90])
+def test_a_limb_drawn_as_a_figure_of_its_own_rejoins_its_body(walk, part, view):
+    poses = walk(view=view)
+    body, limb = poses.copy(), np.zeros_like(poses[35:60])
+    limb[:, part], body[35:60, part] = poses[35:60, part], 0
+    (track,) = split_tracks(np.r_[35:60, 0:120], np.concatenate([limb, body]), FPS)
+    np.testing.assert_array_equal(track.keypoints, poses)
+
+
+def test_the_head_of_someone_else_is_no_loose_limb(walk):
+    poses = walk()
+    head = moved(poses, 0.4 * height(poses[60]))
+    poses[:, :5] = head[:, 7:] = 0
+    assert_unmixed(follow([poses, head])[1], 2, 100)
+
+
+@pytest.mark.parametrize("fps", [10.0, 30.0])
+def test_someone_who_takes_over_a_figure_and_goes_back_is_a_new_track(walk, fps):
+    there = walk(fps=fps)
+    tracks = split_tracks(np.arange(2 * len(there)), np.concatenate([there, there[::-1]]), fps)
+    assert [len(track) for track in tracks] == pytest.approx([len(there)] * 2, abs=3)
+
+
+@given(st.integers(0, 999), st.booleans())
+def test_people_who_come_and_go_in_their_own_lanes_never_mix(walk, seed, with_ids):
+    rng = np.random.default_rng(seed)
+    people = [moved(walk(person), 0, 600 * person) for person in range(4)]
+    shown = rng.random((4, 120)) > 0.1
+    _, owners = follow(people, shown, np.indices(shown.shape)[0] if with_ids else None, seed=seed)
+    assert_unmixed(owners, 4, shown.sum(1).min())
+
+
+def test_the_reported_cases(shared):
+    (walker,) = read_poses(shared / "data/cases/loose-limb.json", fps=30)
+    assert walker.keypoints[..., 2].all() and len(walker) == 120
+    for track in read_poses(shared / "data/cases/crossing-swap.csv", fps=30):
+        hips = track.keypoints[track.keypoints[:, 11, 2] > 0, 11, 0]
+        assert np.ptp(hips) < 10 or ((np.diff(hips) < 1).all() and (abs(hips - 403) < 3).sum() < 8)
 
 
 def test_a_crowd_in_lanes(walk):
