@@ -81,7 +81,7 @@ def _follow(
     ranks, clock = opens.cumsum() - 1, numbers[opens] / fps
     check_crowd(int(np.bincount(ranks).max()))
     codes = None if ids is None else id_codes([ids[row] for row in order.tolist()], ranks)
-    runs = find_runs(ranks, clock, bodies[order], codes)
+    runs = find_runs(ranks, clock, bodies[order], codes, lambda chosen: keypoints[order[chosen]])
     rows, ranks = order[runs.rows], ranks[runs.rows]
     times, bodies, items = clock[ranks], bodies[rows], rows.tolist()
 

@@ -12,7 +12,7 @@ CADENCES = (0.7, 3.1)  # steps a second, from a frail walker's to a toddler's
 _OCTAVE = 24  # frequencies
 _FREQUENCIES = 0.15 * 2 ** (np.arange(5 * _OCTAVE + 10) / _OCTAVE)  # to 6.2 a second
 # A walker who turns adds a slow rhythm, and swapped legs a quick one. So a human cadence is preferred.
-_PENALTY = np.array([0.45, 0, 0.2])[np.digitize(_FREQUENCIES, CADENCES)][_OCTAVE + 1 : -1]
+_PENALTY = np.array([0.45, 0, 0.4])[np.digitize(_FREQUENCIES, CADENCES)][_OCTAVE + 1 : -1]
 _SEGMENT = 72  # frames: a longer walk is taken in overlapping parts, since its pace drifts
 
 

@@ -220,8 +220,10 @@ def test_the_head_of_someone_else_is_no_loose_limb(walk):
 @pytest.mark.parametrize("fps", [10.0, 30.0])
 def test_someone_who_takes_over_a_figure_and_goes_back_is_a_new_track(walk, fps):
     there = walk(fps=fps)
-    tracks = split_tracks(np.arange(2 * len(there)), np.concatenate([there, there[::-1]]), fps)
-    assert [len(track) for track in tracks] == pytest.approx([len(there)] * 2, abs=3)
+    middle = len(there) // 2
+    back = crossing(there, walk(1, fps=fps))[middle:]
+    tracks = split_tracks(np.arange(len(there)), np.concatenate([there[:middle], back]), fps)
+    assert [len(track) for track in tracks] == pytest.approx([middle] * 2, abs=1)
 
 
 @given(st.integers(0, 999), st.booleans())
