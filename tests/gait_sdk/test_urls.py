@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gait_sdk.errors import GaitError, InputError, StoreUnavailable, UnknownName, naming
+from gait_sdk.logs import get_logger
 from gait_sdk.urls import hide_passwords
 
 
@@ -64,3 +65,8 @@ def test_an_error_keeps_its_kind_and_loses_its_password(kind):
     with pytest.raises(kind) as failure, naming("rtsp://ana:hunter2@camera.invalid"):
         raise kind("no use")
     assert type(failure.value) is kind and failure.value.args == ("rtsp://ana:***@camera.invalid: no use",)
+
+
+def test_a_log_line_loses_its_password(caplog):
+    get_logger("gait_sdk.test").warning("%d%% of %s", 5, "rtsp://ana:hunter2@camera.invalid")
+    assert caplog.messages == ["5% of rtsp://ana:***@camera.invalid"]

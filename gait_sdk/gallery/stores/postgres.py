@@ -1,6 +1,5 @@
 """A gallery on a PostgreSQL server, searched there by pgvector."""
 
-import logging
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from gait_sdk.errors import GaitError, StoreUnavailable
 from gait_sdk.gallery.stores.database import WAIT_SECONDS, Database, Index, Mode, ReadOnlyGallery
 from gait_sdk.gallery.stores.postgres_url import PostgresURL
 from gait_sdk.gallery.stores.schema import create_tables
+from gait_sdk.logs import get_logger
 
 _CREATION_LOCK = int.from_bytes(b"GAIT", "big")
 _DEFAULTS = {"connect_timeout": "10", "application_name": "gait"}
@@ -22,7 +22,7 @@ _BEGIN = {"read": "REPEATABLE READ, READ ONLY", "private": "REPEATABLE READ, REA
 _FIRST_NAME = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,\s]*))')
 SNAPSHOT_WAIT_SECONDS = 5  # for transactions that can still see erased rows
 
-log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 
 class Postgres(Database):
