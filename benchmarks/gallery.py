@@ -63,7 +63,7 @@ def measure(location: str, walks: int, clock: Callable[[], float]) -> list[tuple
 
         def enrol_another() -> int:
             number = next(added)  # no two people may share a walk
-            return gallery.enroll(f"new {number}", walk.keypoints + np.float32([number + 1, 0, 0]), walk.fps)
+            return gallery.enroll(f"new {number}", walk.keypoints + np.array([number + 1, 0, 0]), walk.fps)
 
         enrol = seconds(enrol_another, 1, clock)
         changed = seconds(lambda: (enrol_another(), gallery.identify(walk)), 2, clock)

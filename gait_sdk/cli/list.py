@@ -18,6 +18,8 @@ def command(location: str, as_json: bool, as_csv: bool) -> None:
 
     GALLERY is a file or a postgresql:// URL. Exits with 0, or 2 on an error.
     """
+    from rich.cells import cell_len
+
     from gait_sdk.gallery import Gallery
 
     if as_json and as_csv:
@@ -31,10 +33,12 @@ def command(location: str, as_json: bool, as_csv: bool) -> None:
         writer.writerows([_cell(person.name), person.walks, _cell(", ".join(person.cameras))] for person in people)
         click.echo(table.getvalue(), nl=False)
         return
-    width = min(max((len(printable(person.name)) for person in people), default=0), 40)
+    names = [printable(p.name if p.name == p.name.strip() else repr(p.name)) for p in people]  # or spaces do not show
+    width = min(max(map(cell_len, names), default=0), 40)
     lines = [
-        f"{printable(p.name):<{width}}  {p.walks:>4} walk{'s' if p.walks > 1 else ' '}  {', '.join(p.cameras)}".rstrip()
-        for p in people
+        f"{name}{' ' * (width - cell_len(name))}  {p.walks:>4} {'walks' if p.walks > 1 else 'walk '}"
+        f"  {', '.join(p.cameras)}".rstrip()
+        for name, p in zip(names, people, strict=True)
     ]
     if not (people or as_json):
         click.echo("No one is enrolled.", err=True)

@@ -34,4 +34,4 @@ def _line(walk: "EnrolledWalk") -> str:
         walk.estimator and f"estimator {walk.estimator}",
         walk.enrolled and f"enrolled {walk.enrolled:%Y-%m-%d %H:%M} UTC",
     ]
-    return f"Walk {walk.id}: {', '.join(filter(None, facts))}"
+    return f"Walk {walk.id}: {', '.join(str(fact) for fact in facts if fact)}"

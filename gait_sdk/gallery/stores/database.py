@@ -81,6 +81,10 @@ class Database(ABC):
         `moved` says that a row may have grown, where otherwise rows were only blanked.
         """
 
+    @abstractmethod
+    def stamp(self) -> int:
+        """A number that changes when something else is put in the place of the gallery's file or tables."""
+
     def create_table(self, name: str, columns: str) -> None:
         kind = "TEMPORARY TABLE" if self.mode == "private" else "TABLE"
         self.run(f"CREATE {kind} {name} ({columns.format(**self.column_types)})")

@@ -95,6 +95,9 @@ class Postgres(Database):
     def purge(self, table: str, moved: bool = False) -> None:
         self._to_purge.add(table)  # VACUUM cannot run inside a transaction
 
+    def stamp(self) -> int:
+        return self.value("SELECT 'gait_state'::regclass::oid")
+
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close()
@@ -167,9 +170,10 @@ class Postgres(Database):
 
         self._connection.add_notice_handler(note)
         try:
-            if not self._outwait_snapshots(change):
+            if self._outwait_snapshots(change):
+                self.run(f"VACUUM (FULL, ANALYZE) {tables}")
+            else:
                 obstacles.append("an older transaction is still open")
-            self.run(f"VACUUM (FULL, ANALYZE) {tables}")
         except psycopg.Error as error:
             obstacles.append(self._url.redact(str(error)))
         finally:

@@ -96,9 +96,9 @@ class Session:
         if now == before:
             return True
         if before is not None:
-            # Format 1 has no tokens, so there only the same connection vouches for the same file.
-            lost = now.connection != before.connection and (self._overlay is not None or now.format == 1)
-            if lost or now.format != before.format or now.revision < before.revision:
+            overlay_lost = self._overlay is not None and now.connection != before.connection
+            # Format 1 has no tokens, so there any change may be a replacement.
+            if overlay_lost or 1 in (before.format, now.format) or now.revision < before.revision:
                 return False
             if self._token(before.revision) != before.token:
                 return False
@@ -146,4 +146,6 @@ class Session:
         return State(self.db.connections, found, revision, self._token(revision))
 
     def _token(self, revision: int) -> int | None:
-        return None if self.format == 1 else self.db.value("SELECT token FROM gait_revisions WHERE id = ?", revision)
+        if self.format == 1:
+            return self.db.stamp()
+        return self.db.value("SELECT token FROM gait_revisions WHERE id = ?", revision)

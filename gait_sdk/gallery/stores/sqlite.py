@@ -34,7 +34,7 @@ class SQLite(Database):
     vector_out = "vector"
 
     def __init__(self, path: str, label: str | None = None) -> None:
-        if not path or "\0" in path or path == ":memory:":
+        if not path or "\0" in path or path == ":memory:" or path.endswith(("/", os.sep)):
             raise InputError(f"a gallery needs a file's path, not {path!r}")
         self.label = label or path
         self.column_types = {"key": "INTEGER PRIMARY KEY", "bytes": "BLOB", "vector": "BLOB"}
@@ -90,6 +90,9 @@ class SQLite(Database):
             self.run(f"INSERT INTO {table} SELECT * FROM gait_rewritten")
             self.run("DROP TABLE gait_rewritten")
 
+    def stamp(self) -> int:
+        return self._status.st_mtime_ns if self._status else 0
+
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close()
@@ -114,7 +117,7 @@ class SQLite(Database):
             return
         if before is None or not os.path.samestat(before, self._status):
             self.close()
-        elif before.st_ctime_ns != self._status.st_ctime_ns:
+        elif before.st_mtime_ns != self._status.st_mtime_ns:
             self.run("PRAGMA shrink_memory")  # SQLite trusts its cache by a counter, on which two files can agree
 
     def _connect(self, create: bool) -> None:

@@ -121,7 +121,9 @@ def read_only(location, monkeypatch):
     # Root ignores a file's mode. Where it cannot write a file, SQLite falls back to mode=ro, as here.
     connect = sqlite3.connect
     monkeypatch.setattr(
-        sqlite3, "connect", lambda url, *a, **k: connect(url.replace(f"{role}?mode=rw", f"{role}?mode=ro"), *a, **k)
+        sqlite3,
+        "connect",
+        lambda url, *a, **k: connect(str(url).replace(f"{role}?mode=rw", f"{role}?mode=ro"), *a, **k),
     )
 
     def as_link():

@@ -1,3 +1,5 @@
+import shutil
+import sqlite3
 import zlib
 from contextlib import closing
 
@@ -39,8 +41,6 @@ def released(location, toy, walks):
         connection, mark = psycopg.connect(location), "%s"
         types = {"key": "BIGINT PRIMARY KEY", "bytes": "BYTEA", "vector": "vector"}
     else:
-        import sqlite3
-
         connection, mark = sqlite3.connect(location), "?"
         types = {"key": "INTEGER PRIMARY KEY", "bytes": "BLOB", "vector": "BLOB"}
         connection.executescript(f"PRAGMA auto_vacuum = FULL; PRAGMA application_id = {0x47414954}")
@@ -133,3 +133,17 @@ def test_a_read_only_gallery_is_searched_and_followed(released, read_only, toy, 
             owner.remove("Eli", "Ana ")
             assert {c.name for c in reader.identify(walks["Eli"][0], k=9).candidates} == {"Ana", "Ben B", "Chen", "Gus"}
             assert reader._store.db.value(f"SELECT count(vector) FROM gait_vectors_{1 + (model != 'toy')}") == 4
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_vectors_held_for_a_read_only_file_go_when_another_is_copied_over_it(released, read_only, toy, walks, tmp_path):
+    other = shutil.copy(released, tmp_path / "other.db")
+    with closing(sqlite3.connect(other)) as connection, connection:
+        for number, name in {3: "Chen", 4: "Ben"}.items():
+            connection.execute(
+                "UPDATE gait_walks SET keypoints = ? WHERE id = ?", (walks[name][0].keypoints.tobytes(), number)
+            )
+    with Gallery(read_only(), toy("another")) as reader:
+        assert reader.identify(walks["Ben"][0]).candidates[0].name == "Ben B"
+        shutil.copyfile(other, released)
+        assert reader.identify(walks["Ben"][0]).candidates[0].name == "Chen"

@@ -136,6 +136,7 @@ def test_places_that_cannot_hold_a_gallery(tmp_path):
         (tmp_path, "not a gallery"),
         (tmp_path / "no" / "a.db", "No such file"),
         ("", "path"),
+        (f"{tmp_path}/backups/", "path"),
         (7, "int"),
     ]:
         with pytest.raises(GaitError, match=cause):
