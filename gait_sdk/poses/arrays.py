@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 
 _DLPACK_GPU = (2, 13)  # kDLCUDA and kDLCUDAManaged
 
@@ -24,16 +24,16 @@ def as_numbers(value: Any) -> np.ndarray:
     if is_plain(value):
         return value
     if isinstance(value, str | bytes | PathLike):
-        raise GaitError("poses must be numbers, not text or a path: read a file with read_poses()")
+        raise InputError("poses must be numbers, not text or a path: read a file with read_poses()")
     try:
         array = np.asarray(_to_host(value))
         if array.dtype == object and array.ndim and not any(isinstance(item, str) for item in array.flat):
             array = array.astype(np.float32)
     except (ValueError, TypeError, RuntimeError, BufferError, OverflowError) as error:
-        raise GaitError(f"poses must be numbers on the host, with the same joints in every frame: {error}") from error
+        raise InputError(f"poses must be numbers on the host, with the same joints in every frame: {error}") from error
     if array.dtype.kind not in "fiu":
         found = "text" if array.dtype.kind in "US" else array.dtype if array.ndim else type(value).__name__
-        raise GaitError(f"poses must be real numbers, not {found}")
+        raise InputError(f"poses must be real numbers, not {found}")
     return np.where(value.mask, np.nan, array) if hasattr(value, "mask") and np.ma.isMaskedArray(value) else array
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 from gait_sdk.poses.arrays import as_numbers
 from gait_sdk.poses.skeletons import check_skeleton, is_depth, to_coco
 from gait_sdk.poses.units import ImageSize, check_fps, to_pixels
@@ -44,9 +44,11 @@ def as_sequence(poses: Any, fps: float | None = None, image_size: ImageSize | No
     else:
         frames = _as_frames(poses)
         if fps is None:
-            raise GaitError("a bare array does not carry its frame rate: give fps")
+            raise InputError("a bare array does not carry its frame rate: give fps")
         if is_depth(frames[..., 2:]):  # it would pass for a walk with half of its joints missing
-            raise GaitError("the third value of many joints is negative, so it is not a confidence: pass x and y alone")
+            raise InputError(
+                "the third value of many joints is negative, so it is not a confidence: pass x and y alone"
+            )
         sequence = PoseSequence(frames, fps)
     pixels = to_pixels(sequence.keypoints, image_size)
     return sequence if pixels is sequence.keypoints else replace(sequence, keypoints=pixels)
@@ -62,8 +64,8 @@ def spread_over_frames(frames: np.ndarray, poses: np.ndarray) -> np.ndarray:
 def _as_frames(poses: Any) -> np.ndarray:
     array = as_numbers(poses)
     if array.ndim and not len(array):
-        raise GaitError("the walk is empty: it has no frames")
+        raise InputError("the walk is empty: it has no frames")
     check_skeleton(array.shape)
     if array.ndim != 3:
-        raise GaitError(f"one walk has the shape [frames, joints, 2 or 3], not {list(array.shape)}")
+        raise InputError(f"one walk has the shape [frames, joints, 2 or 3], not {list(array.shape)}")
     return array

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 from gait_sdk.poses.arrays import as_float32, as_numbers
 
 _PAIRS = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
@@ -82,7 +82,7 @@ def check_skeleton(shape: tuple[int, ...]) -> None:
     if len(shape) >= 2 and shape[-2] in SKELETONS and shape[-1] in (2, 3):
         return
     image = len(shape) >= 3 and min(shape[-3:-1]) >= 28 and shape[-1] in (1, 3, 4) and shape[-2] not in SKELETONS
-    raise GaitError(
+    raise InputError(
         f"poses must have the shape [frames, joints, 2 or 3] with {', '.join(map(str, SKELETONS))} joints, "
         f"not {list(shape)}" + (". That looks like an image: run a pose estimator on it first" if image else "")
     )

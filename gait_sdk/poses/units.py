@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 
 ImageSize = tuple[float, float]
 
@@ -20,14 +20,14 @@ _SURELY_PIXELS = 16.0  # no estimator puts a joint this many pictures outside th
 def check_fps(fps: Any) -> float:
     rate = _number(fps)
     if not 0 < rate < math.inf:
-        raise GaitError(f"fps (the frame rate) must be a positive number, not {fps!r}")
+        raise InputError(f"fps (the frame rate) must be a positive number, not {fps!r}")
     return rate
 
 
 def check_image_size(image_size: Any) -> ImageSize:
     sides = [_number(side) for side in image_size] if np.iterable(image_size) else []
     if len(sides) != 2 or not all(MIN_IMAGE_SIDE <= side < 1e6 for side in sides):
-        raise GaitError(f"image_size must be (width, height) in pixels, {MIN_IMAGE_SIDE} or more, not {image_size!r}")
+        raise InputError(f"image_size must be (width, height) in pixels, {MIN_IMAGE_SIDE} or more, not {image_size!r}")
     return sides[0], sides[1]
 
 
@@ -52,5 +52,5 @@ def to_pixels(keypoints: np.ndarray, image_size: ImageSize | None) -> np.ndarray
     if not is_normalised(keypoints):
         return keypoints
     if size is None:
-        raise GaitError(NEEDS_SIZE)
+        raise InputError(NEEDS_SIZE)
     return keypoints * np.array([*size, 1], np.float32)
