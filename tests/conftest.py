@@ -48,8 +48,9 @@ def _simulated_walk(person, view, take, seconds, fps):
     takes = 16
     rng = Rng(person, round(view), take)
     times = rng.uniform(0, 2, 1, 1) + torch.arange(round(seconds * fps)) / fps
-    every, row = Walkers.draw(1, takes, Rng(person), DRIFT), [take % takes]
-    joints = to_joints(Walkers(every.traits[row], every.lengths[row], every.quirks[row]).play(times))
+    own = Rng(person)
+    walker = Walkers.draw(1, own).varied(takes, DRIFT, own)[[take % takes]]
+    joints = to_joints(walker.play(times))
     cameras = Cameras.studio(torch.tensor([view]), rng)
     pixels = cameras.film(joints + JITTER * rng.normal(*joints.shape), fps)[0]
     return torch.cat([pixels, torch.ones_like(pixels[..., :1])], -1).numpy()

@@ -1,25 +1,19 @@
 """Calibrating a model's decisions on people and cameras that it was not trained on."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
 
 from gait_sdk.matching.fitting import fit_model
 from gait_sdk.matching.lookalikes import lookalike_distances
 from gait_sdk.matching.walks import NamedWalks
 from gait_sdk.poses.sequence import PoseSequence, as_sequence
 from gait_sdk.sdk import GaitSDK
-from training.augment import detector
-from training.augment.filmed import FilmedPeople
-from training.augment.recipe import Recipe
 from training.datasets import WalkSet
 from training.evaluation.embedding import embed_set
 from training.rng import Rng
-from training.simulation.body import ground_speed
-from training.simulation.camera import Cameras
+from training.simulation.site import simulate_site
 
 SITES, PEOPLE, CAMERAS, TAKES = 3, 40, 4, 2
 SEED = 7_000_003
@@ -41,16 +35,8 @@ def film_site(
     people: int, cameras: int, takes: int, sdk: GaitSDK, rng: Rng
 ) -> tuple[list[PoseSequence], list[str], list[str]]:
     """Walks, names and cameras: new people before fixed cameras and an erring estimator, ordered so, then by take."""
-    preparation, recipe = sdk.info.preparation, Recipe()
-    filmed = FilmedPeople([], preparation, recipe, rng.device).batch(people, cameras * takes, rng)
-    joints = filmed.joints
-    mounted, filming = Cameras.anywhere(cameras, rng), torch.arange(len(joints)) // takes % cameras
-    each = Cameras(*(values[filming] for values in vars(mounted).values()))
-    each = replace(each, speed=ground_speed(joints, preparation.fps))
-    pixels = each.film(joints + detector.joint_bias(each.view, recipe, rng), preparation.fps)
-    pixels = detector.jitter(pixels, recipe.jitter * each.focal / each.distance, rng)
-    walks = [as_sequence(walk, preparation.fps) for walk in pixels.numpy()]
-    return walks, list(map(str, filmed.labels.tolist())), list(map(str, filming.tolist()))
+    site = simulate_site(people, cameras, 1, takes, int(rng.integers(1 << 30, 1)), sdk.info.preparation.fps)
+    return site.walks, list(map(str, site.person.tolist())), list(map(str, site.camera.tolist()))
 
 
 def _simulated_sites(sdk: GaitSDK) -> Iterator[tuple[NamedWalks, np.ndarray]]:

@@ -1,30 +1,35 @@
-"""How much of everything the training clips vary."""
+"""How much of everything simulated walks vary."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Recipe:
-    # Shares of a batch's people. Without recorded walks, all are simulated.
-    simulated: float = 0.5
-    retargeted: float = 0.08  # the rest are recorded walkers with their own proportions
+    recorded: float = 0.3  # share of a batch's filmed people that 3D recordings give, if there are any
+    ages: float = 0.04  # share of children, and of old people
 
-    # Between the walks of one person.
-    drift: float = 0.25  # of the spread between people
-    pace: float = 0.035
-    hurry: float = 0.25  # share of walks in a hurry or strolling
-    carry: float = 0.15  # share of walks with a bag or phone in one hand
-    treadmill: float = 0.1  # share of walks that stay in one place in the picture
-    short: float = 0.2  # share of walks shorter than a window
+    # Between the days of one person, and the walks of one day.
+    drift: float = 0.35  # of the spread between people
+    whims: float = 1.0  # of `population.WHIMS`
+    pace: float = 0.06  # of the logarithm of speed
+    hurry: float = 0.2  # share of walks in a hurry or strolling
+    busy: float = 0.2  # share of days with a bag, a phone or a pocket in one hand or both
+    clothes: float = 0.005  # m by which they move an estimator's joints
+    turning: float = 0.25  # share of walks that are on a curve
+    stops: float = 0.04  # share of walks with a stop
+    treadmill: float = 0.05  # share of walks that stay in one place in the picture
+    short: float = 0.2  # share of clips shorter than a window
 
-    # The pose estimator, in metres on the body.
-    convention: float = 0.008  # where it puts each joint, the same in all clips of a person
-    clothes: float = 0.004  # how that changes from clip to clip
-    view_bias: float = 0.004  # and with the view
-    jitter: float = 0.011
-    swaps: float = 0.4  # share of clips with runs of left-right swaps
+    # The pose estimator. Lengths are in metres on the body.
+    convention: float = 0.012  # where it puts each joint
+    figure: float = 0.005  # and how that depends on the person
+    view_bias: float = 0.005  # and on the view
+    jitter: float = 0.010
+    swaps: float = 0.3  # share of clips with runs of left-right swaps
     hidden_arm: float = 0.4  # share of side views whose far arm is drawn onto the near one
     far_arm: float = 0.03  # how far off its guess at that arm can be
+    faceless: float = 0.15  # share of estimators that give no face
+    missing: float = 0.08  # share of clips that lose the face or an arm for a while
 
     # What else differs between estimators, as noise on a clip's statistics, in standard deviations over all clips.
     blur: float = 0.25

@@ -1,4 +1,4 @@
-"""Recorded 3D walkers as a bank to draw clips from, as they are or retargeted to pose estimators' proportions."""
+"""Recorded 3D walkers as a bank to draw clips from, retargeted to pose estimators' proportions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,9 +31,9 @@ class MotionBank:
         self.walks = labels.unique(return_counts=True)[1]
         self.first = self.walks.cumsum(0) - self.walks
 
-    def pick(self, people: int, takes: int, rng: Rng, twins: bool = True) -> Tensor:
-        """Walks [people × takes]. Twins are pairs who share a walker, so only their new style tells them apart."""
-        walker = torch.arange(people, device=rng.device) // (2 if twins else 1)
+    def pick(self, people: int, takes: int, rng: Rng) -> Tensor:
+        """Walks [people × takes]. People come in pairs who share a walker, so only their new style tells them apart."""
+        walker = torch.arange(people, device=rng.device) // 2
         person = rng.shuffled(len(self.walks))[walker % len(self.walks), None]
         return self.by_person[self.first[person] + rng.integers(1 << 30, people, takes) % self.walks[person]].flatten()
 
@@ -49,7 +49,7 @@ class MotionBank:
 
 def retarget(motion: Motion) -> Motion:
     """Move a set's mean lengths, posture, swing and cadence to those of the simulator, which follows estimators."""
-    target = Walkers.draw(64, 1, Rng(0)).play(torch.arange(120).expand(64, -1) / motion.fps)
+    target = Walkers.draw(64, Rng(0)).play(torch.arange(120).expand(64, -1) / motion.fps)
     walks = [body.to_bones(walk) for walk in motion.walks()]
     own = [_summary(walk) for walk in walks]
     (length, posture, swing, cadence), (to_length, to_posture, to_swing, to_cadence) = (

@@ -1,4 +1,4 @@
-"""Changes to how someone is built and walks, made on bones [N, T, 14, 3]."""
+"""Changes to how a recorded walker is built and walks, made on bones [N, T, 14, 3]."""
 
 from dataclasses import dataclass
 
@@ -56,21 +56,3 @@ class Style:
         swing = self.swing.exp()[:, None, :, None]
         directions = torch.addcmul(mean * (1 - swing) + self.posture[:, None], directions, swing)
         return directions * (lengths * self.length.exp()[:, None, :, None] / body.lengths(directions))
-
-
-def carry(bones: Tensor, share: float, rng: Rng) -> Tensor:
-    """In some clips one arm stops swinging: it hangs with a bag, or is bent to a strap or a phone."""
-    count = len(bones)
-    clips = rng.chance(share, count).nonzero()[:, 0]
-    right = rng.integers(2, count)[clips]
-    bend = torch.where(rng.chance(0.4, count), 0.15, rng.uniform(1.2, 2.7, count))[clips]
-    inward = (1 - 2 * right) * 0.5 * bend.sin()
-    held = torch.stack([bend.sin(), -bend.cos(), inward], -1)[:, None]
-    bones = bones.clone()
-    upper, fore = bones[clips, :, body.UPPER_ARMS.start + right], bones[clips, :, body.FOREARMS.start + right]
-    for start, old, new in (
-        (body.UPPER_ARMS.start, upper, 0.3 * upper + 0.7 * upper.mean(1, keepdim=True)),
-        (body.FOREARMS.start, fore, 0.2 * fore + body.lengths(fore) * held),
-    ):
-        bones[clips, :, start + right] = new * body.lengths(old) / body.lengths(new)
-    return bones

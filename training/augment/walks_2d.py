@@ -110,9 +110,9 @@ def _varied(poses: Tensor, recipe: Recipe, rng: Rng) -> Tensor:
     width, lean = (1 - 2 * mirrored) * (STRETCH * rng.normal(count)).exp(), LEAN * rng.normal(count)
     turn = torch.stack([width * lean.cos(), width * lean.sin(), -lean.sin(), lean.cos()], 1).view(-1, 1, 2, 2)
     pixels = detector.jitter(pixels @ turn, 0.5 * recipe.jitter * _height(pixels) / BODY_HEIGHT, rng)
-    clips = detector.cut_short(detector.swap_sides(pixels, recipe.swaps, rng), recipe.short, rng)
-    clips[..., 2] *= poses[..., 2].sign()
-    return clips
+    confidence = torch.where(mirrored[:, None, None, None], poses[:, :, detector.OTHER_SIDE, 2:], poses[..., 2:])
+    clips = torch.cat([detector.swap_sides(pixels, recipe.swaps, rng), confidence], -1)
+    return detector.cut_short(clips, recipe.short, rng)
 
 
 def _height(pixels: Tensor) -> Tensor:

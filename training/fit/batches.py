@@ -20,12 +20,10 @@ VIEW_TOLERANCE = 9.0  # degrees: a virtual camera this near to a view counts as 
 
 
 class People(NamedTuple):
-    """The recognizer's batch. A 2D walk is both estimated and recorded."""
+    """The recognizer's batch."""
 
     poses: Tensor  # [N, window, 17, 3]
     labels: Tensor  # negative for the people of 2D walks; the others are new in each batch
-    estimated: Tensor  # [N]: the clip has a pose estimator's proportions and errors
-    recorded: Tensor  # [N]: the clip shows a real walker as a sensor saw them
     angles: Tensor | None = None  # [N]: the paper's batches say from which view each clip was filmed, or NaN
 
 
@@ -53,16 +51,15 @@ class Batches:
         parts = []
         if self.people_2d and schedule.plain:
             poses, labels, angles = self.people_2d.plain_batch(people, clips, rng)
-            return People(poses, -1 - labels, torch.zeros_like(labels).bool(), torch.ones_like(labels).bool(), angles)
+            return People(poses, -1 - labels, angles)
         if self.people_2d:
             count = min(max(round(schedule.share_2d * people), 1), self.people_2d.people)
             poses, labels = self.people_2d.batch(count, clips, self.filmed.recipe, rng)
-            every = torch.ones_like(labels).bool()
-            parts.append(People(poses, -1 - labels, every, every))
+            parts.append(People(poses, -1 - labels))
             people -= count
         if people:
             filmed = self.filmed.batch(people, clips, rng)
-            parts.append(People(filmed.poses, filmed.labels, filmed.wild, ~filmed.wild))
+            parts.append(People(filmed.poses, filmed.labels))
         return People(*(torch.cat(field) for field in zip(*parts, strict=True) if field[0] is not None))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
-from training.fit.batches import Batches, People, view_index
+from training.fit.batches import Batches, view_index
 from training.fit.distributed import DistributedContext
 from training.fit.optimiser import Optimiser
 from training.fit.schedule import Schedule
@@ -36,14 +36,13 @@ class RecognizerStage(Stage):
         rng, noise = self.rng(step), None
         batch = self.batches.people(self.schedule, rng)
         if size := self.model.source.noise_size:
-            blur = self.batches.filmed.recipe.blur * batch.estimated[:, None]
-            noise = blur * rng.normal(len(blur), size)
+            noise = self.batches.filmed.recipe.blur * rng.normal(len(batch.labels), size)
         own_view = None if batch.angles is None else view_index(batch.angles, self.model.config.views)
         with self.context.autocast():
             branches = self.branches(batch.poses, own_view, noise)
-        batch = self._of_all_processes(batch)
+        labels = self._all_labels(batch.labels)
         losses = {
-            name: self._loss(self.context.all_gather(features), batch)
+            name: supervised_contrastive(self.context.all_gather(features), labels, self.schedule.temperature)
             for name, features in zip(("source", "generative"), branches, strict=False)
         }
         values = self.finite(losses, step)
@@ -52,26 +51,10 @@ class RecognizerStage(Stage):
         self.optimisers[0].step(step)
         return values
 
-    def _of_all_processes(self, batch: People) -> People:
-        """The labels of the whole batch. People whom different processes invented never share one."""
+    def _all_labels(self, labels: Tensor) -> Tensor:
+        """Those of the whole batch. People whom different processes invented never share one."""
         context = self.context
-        labels = torch.where(batch.labels < 0, batch.labels, batch.labels * context.world_size + context.rank)
-        estimated, recorded = map(context.all_gather, (batch.estimated, batch.recorded))
-        return batch._replace(labels=context.all_gather(labels), estimated=estimated, recorded=recorded)
-
-    def _loss(self, features: Tensor, batch: People) -> Tensor:
-        """Experts come in pairs, of which one learns from the estimated clips and the other from the recorded ones.
-
-        An expert that saw both would learn to tell them apart, and then take a real camera's walks for the wrong kind.
-        """
-        temperature = self.schedule.temperature
-        if features.shape[1] == 1:
-            return supervised_contrastive(features, batch.labels, temperature)
-        losses = []
-        for place, clips in enumerate((batch.estimated, batch.recorded)):
-            clips = clips | (clips.sum() < 2 * self.schedule.recognizer.clips)  # with under two people, it takes all
-            losses.append(supervised_contrastive(features[:, place::2][clips], batch.labels[clips], temperature))
-        return torch.stack(losses).mean()
+        return context.all_gather(torch.where(labels < 0, labels, labels * context.world_size + context.rank))
 
     def _set_modes(self) -> None:
         self.model.train()

@@ -30,7 +30,7 @@ class SimulatedWalks:
 def simulate_motion(takes: int, seconds: float, fps: float, rng: Rng) -> Tensor:
     """One new person's walks on the spot, in metres: [takes, T, 17, 3]."""
     times = rng.uniform(0, 2, takes, 1) + torch.arange(round(seconds * fps)) / fps
-    return to_joints(Walkers.draw(1, takes, rng, DRIFT).play(times))
+    return to_joints(Walkers.draw(1, rng).varied(takes, DRIFT, rng).play(times))
 
 
 def simulate_walks(

@@ -1,140 +1,96 @@
-"""Invented people: a build and a way of walking, drawn at random and played as bone vectors."""
+"""Invented people: a build and a manner of walking, drawn from the population and played as bone vectors."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
 from training.rng import Rng
 from training.simulation import body
+from training.simulation.angles import ANGLES, ARM_SWING, TERMS, to_directions, waves
+from training.simulation.population import BY_GIRTH, CADENCE, HABITS, STOOP, SWING, WHIMS, population, posture
 
-HARMONICS = 4
+GRAVITY = 9.81
+OWN_PACE = 0.09  # the spread between people of the logarithm of their usual speed
+LEFT_SWING = 0.08  # most people swing the left arm further
+ASYMMETRY = 0.6  # of that fitted to a stride or two, of which the rest does not repeat
+STRIDE_NOISE = 0.35  # how far angles wander within a walk, in spreads between people
+TIMING_NOISE = 0.012  # s
 
-# Degrees at each tenth of a stride from heel strike, after the usual curves of clinical gait analysis.
-THIGH_FORWARD = (22, 19, 11, 2, -7, -15, -12, 4, 18, 24)
-KNEE_BEND = (5, 17, 17, 11, 8, 14, 37, 57, 50, 19)
-
-# Trait: (mean, spread between people, change per unit of build, change per unit of vigour). Angles are in degrees.
-TRAITS = {
-    "steps_per_second": (1.84, 0.11, -0.01, 0.02),
-    "thigh_swing": (1.08, 0.1, -0.013, 0.078),
-    "thigh_offset": (-1.5, 2.9, 0, 0),
-    "knee_swing": (0.97, 0.091, -0.013, 0.039),
-    "knee_offset": (-3, 3.6, 0, 0),
-    "thigh_out": (-1.5, 1.6, 0.39, 0),
-    "shin_out": (-1, 2.1, 0.39, 0),
-    "swing_leg_out": (1.5, 2.1, 0, 0),
-    "arm_swing_log": (2.45, 0.47, 0, 0.26),
-    "arm_imbalance": (0, 0.14, 0, 0),
-    "arm_offset": (0, 4.5, 0, 0),
-    "arm_lag": (0, 16, 0, 0),
-    "arm_out": (11, 3, 2.3, 0),
-    "elbow_offset": (20, 12, 0, 0),
-    "elbow_swing_log": (-0.15, 0.52, 0, 0),
-    "elbow_lag": (15, 20, 0, 0),
-    "forearm_out": (3, 4.5, 1, 0),
-    "forearm_crossing": (0.2, 0.26, 0, 0),
-    "lean": (1, 2.9, -0.39, 0.39),
-    "lean_swing": (0.8, 0.52, 0, 0.13),
-    "sway": (1.3, 1, 0.26, 0),
-    "shoulder_turn": (4, 2.6, 0, 0.91),
-    "shoulder_drop": (1.2, 1.3, 0.13, 0),
-    "pelvis_turn": (4, 2.3, 0, 0.91),
-    "pelvis_drop": (2, 1.3, 0, 0),
-    "neck_forward": (14, 6.5, 0.65, 0),
-    "gaze_down": (14, 9.1, 0, 0),
-}
-
-# Per bone of `body`: relative spread of its length between people, and its change per unit of build.
-_LENGTH_SPREAD = (0.045, 0.035, 0.04, 0.03, 0.055, 0.06, 0.035, 0.035, 0.035, 0.035, 0.025, 0.025, 0.025, 0.025)
-_LENGTH_BUILD = (0.055, 0.055, 0.02, 0.025, 0, 0.01, 0.012, 0.012, 0.008, 0.008, -0.015, -0.015, -0.012, -0.012)
+_KIND_OF_BONE = (0, 1, 2, 3, 4, 5, 6, 6, 7, 7, 8, 8, 9, 9)
+_GROWTH = (1.1, 1.05, 0.25, 0.95, 0.7, 0.3, *[1.05] * 4, *[1.2] * 4)  # a child's head is large, and its legs short
 
 
 @dataclass(frozen=True)
 class Walkers:
-    traits: Tensor  # [N, trait]
+    manner: Tensor  # [N, side, value], as `population` describes
     lengths: Tensor  # [N, bone]
-    quirks: Tensor  # [N, (thigh, knee, arm, elbow), 2 × HARMONICS]: degrees added to the Fourier terms
 
     @staticmethod
-    def draw(people: int, takes: int, rng: Rng, drift: float = 0.33) -> "Walkers":
-        """`takes` rows per person, whose style differs by `drift` times the spread between people."""
+    def draw(people: int, rng: Rng, ages: float = 0.0) -> "Walkers":
+        """Adults, but for a share `ages` of children and as many old people."""
+        fitted, device = population(rng.device), rng.device
+        build = rng.normal(people, len(fitted.build)) @ fitted.build.T
+        child, old = (rng.chance(ages, people, 1) * rng.uniform(0.3, 1, people, 1) for _ in range(2))
+        old = old * (child == 0)
+        growth = build[:, _KIND_OF_BONE] - 0.45 * child * build.new_tensor(_GROWTH)
+        shared = fitted.mean + posture(BY_GIRTH, device) * build[:, -1:] / fitted.build[-1].norm()
+        shared += old * (posture(STOOP, device) - 0.4 * fitted.by_pace)
+        manner = shared[:, None] + _deviations(people, rng)
+        manner[..., SWING] += manner.new_tensor([LEFT_SWING, -LEFT_SWING])
+        walkers = Walkers(manner, build.new_tensor(body.TYPICAL_LENGTHS) * growth.exp())
+        return walkers.paced(OWN_PACE * rng.normal(people))
 
-        def personal(*shape: int, drift: float = drift) -> Tensor:
-            return (rng.normal(people, 1, *shape) + drift * rng.normal(people, takes, *shape)).flatten(0, 1)
+    def __getitem__(self, rows: Tensor | slice | list[int]) -> "Walkers":
+        return Walkers(self.manner[rows], self.lengths[rows])
 
-        def table(values: object) -> Tensor:
-            return torch.tensor(values, device=rng.device)
+    def varied(self, takes: int, drift: float, rng: Rng, whims: float = 0.0) -> "Walkers":
+        """`takes` rows for each one here, whose manners differ by `drift` times the spread between people."""
+        manner, lengths = (part.repeat_interleave(takes, 0) for part in (self.manner, self.lengths))
+        change = whims * posture(WHIMS, rng.device) * rng.normal(*manner.shape)
+        change += drift * _deviations(len(manner), rng)
+        change[..., CADENCE] *= 0.6  # at a given speed, cadence is among the steadiest of traits
+        return Walkers(manner + change, lengths)
 
-        build, vigour = personal(1, drift=0), personal(1)
-        mean, spread, by_build, by_vigour = table(list(TRAITS.values())).T
-        traits = mean + spread * personal(len(TRAITS)) + by_build * build + by_vigour * vigour
-        own = personal(body.BONES, drift=0)[:, body.TWIN]
-        stature = 0.05 * personal(1, drift=0)
-        lengths = (
-            table(body.TYPICAL_LENGTHS) * (table(_LENGTH_SPREAD) * own + table(_LENGTH_BUILD) * build + stature).exp()
-        )
-        size = table([[0.9], [1.8], [0.8], [1.2]]) / torch.arange(1, HARMONICS + 1, device=rng.device).repeat(2)
-        return Walkers(traits, lengths, size * personal(4, 2 * HARMONICS))
+    def paced(self, pace: Tensor) -> "Walkers":
+        """Faster by the logarithm `pace` [N]."""
+        return replace(self, manner=self.manner + pace[:, None, None] * population(pace.device).by_pace)
 
-    def play(self, seconds: Tensor) -> Tensor:
-        """Bones [N, T, 14, 3] at the times [N, T]."""
-        trait = dict(zip(TRAITS, self.traits.T[..., None, None], strict=True))  # each [N, 1, 1]
-        side = seconds.new_tensor([-1.0, 1.0])
-        phase = math.pi * (trait["steps_per_second"] * seconds[..., None] + (side + 1) / 2)  # [N, T, leg]
-        waves = _waves(phase)
-        quirk = (waves.flatten(1, 2) @ self.quirks.mT).unflatten(1, phase.shape[1:]).unbind(-1)
+    def steps_per_second(self) -> Tensor:
+        return self.manner[:, 0, CADENCE].exp() * (2 * GRAVITY / self.lengths[:, body.LEGS].sum(1)).sqrt()
 
-        thigh = _curve(THIGH_FORWARD, waves, trait["thigh_swing"]) + trait["thigh_offset"] + quirk[0]
-        knee = (_curve(KNEE_BEND, waves, trait["knee_swing"]) + trait["knee_offset"] + quirk[1]).clamp(min=-2)
-        thigh_out = trait["thigh_out"] - trait["swing_leg_out"] * phase.sin()
-
-        arm_swing = (trait["arm_swing_log"] + side * trait["arm_imbalance"]).exp()
-        arm_phase = phase + math.pi + 0.2 - trait["arm_lag"].deg2rad()
-        arm = trait["arm_offset"] + arm_swing * arm_phase.cos() + quirk[2]
-        reach = (1 + (arm_phase - trait["elbow_lag"].deg2rad()).cos()).square() / 2
-        elbow = trait["elbow_offset"] + arm_swing * trait["elbow_swing_log"].exp() * (reach - 0.5) + quirk[3]
-        elbow = elbow.clamp(min=0)
-
-        left = phase[..., :1]
-        stride, stance = left.cos(), left.sin()  # 1 with the left leg in front; 1 standing on the left leg
-        lean = trait["lean"] + trait["lean_swing"] * (2 * left).sin()
-        directions = [
-            _across(-trait["pelvis_turn"] * stride, -trait["pelvis_drop"] * stance),
-            _across(trait["shoulder_turn"] * stride, trait["shoulder_drop"] * stance),
-            _across(0.3 * trait["shoulder_turn"] * stride, 0 * stance),
-            _hanging(180 - lean, -trait["sway"] * stance),
-            _hanging(180 - lean - trait["neck_forward"], -0.3 * trait["sway"] * stance),
-            _hanging(90 - trait["gaze_down"] + 0 * stride, 0 * stance),
-            _hanging(arm, side * (trait["arm_out"] + 0 * arm)),
-            _hanging(arm + elbow, side * (trait["forearm_out"] - trait["forearm_crossing"] * (elbow - 15))),
-            _hanging(thigh, side * thigh_out),
-            _hanging(thigh - knee, side * (trait["shin_out"] + 0.5 * thigh_out)),
-        ]
-        return torch.cat(directions, 2) * self.lengths[:, None, :, None]
+    def play(self, seconds: Tensor, rng: Rng | None = None) -> Tensor:
+        """Bones [N, T, 14, 3] at the times [N, T]. With `rng`, no two strides are quite alike."""
+        curves = self.manner[..., :SWING].unflatten(-1, (len(ANGLES), TERMS)).clone()
+        curves[:, :, ARM_SWING, 1:] *= self.manner[..., SWING, None, None].exp().clamp(max=36)
+        curves[:, 1] *= curves.new_tensor([1, *[(-1) ** (term % (TERMS // 2) + 1) for term in range(TERMS - 1)]])
+        count, frames = seconds.shape
+        timing, wander = 0, 0
+        if rng:
+            knots = math.ceil(float(seconds[0, -1] - seconds[0, 0]) / 0.6) + 2
+            blend = interpolation(knots, frames, rng.device)
+            spread = population(rng.device).spread + posture(WHIMS, rng.device)
+            timing = TIMING_NOISE * rng.normal(count, knots) @ blend
+            wander = (STRIDE_NOISE * spread[:SWING:TERMS, None] * rng.normal(count, 2, len(ANGLES), knots)) @ blend
+        phase = math.pi * self.steps_per_second()[:, None] * (seconds + timing)
+        angles = (curves.flatten(1, 2) @ waves(phase)).unflatten(1, (2, -1)) + wander
+        return to_directions(angles) * self.lengths[:, None, :, None]
 
 
-def _waves(phase: Tensor) -> Tensor:
-    """[...] → [..., 2 × HARMONICS]: cosines, then sines."""
-    multiples = phase[..., None] * torch.arange(1, HARMONICS + 1, device=phase.device)
-    return torch.cat([multiples.cos(), multiples.sin()], -1)
+def interpolation(knots: int, frames: int, device: torch.device) -> Tensor:
+    """[knots, frames]: straight lines between values at evenly spaced knots."""
+    places = torch.linspace(0, knots - 1, frames, device=device)
+    return (1 - (places - torch.arange(knots, device=device)[:, None]).abs()).clamp(min=0)
 
 
-def _curve(samples: tuple[int, ...], waves: Tensor, swing: Tensor) -> Tensor:
-    """A smooth cycle through evenly spaced samples, widened about its mean by `swing`."""
-    values = waves.new_tensor(samples)
-    phases = torch.arange(len(samples), device=waves.device) * (2 * math.pi / len(samples))
-    return values.mean() + swing * (waves @ (values @ _waves(phases) * 2 / len(samples)))
-
-
-def _hanging(forward: Tensor, right: Tensor) -> Tensor:
-    """Straight down, swung forward and to the right by these degrees."""
-    forward, right = forward.deg2rad(), right.deg2rad()
-    return torch.stack([forward.sin() * right.cos(), -forward.cos() * right.cos(), right.sin()], -1)
-
-
-def _across(forward: Tensor, up: Tensor) -> Tensor:
-    """To the right, swung forward and up by these degrees."""
-    forward, up = forward.deg2rad(), up.deg2rad()
-    return torch.stack([forward.sin() * up.cos(), up.sin(), forward.cos() * up.cos()], -1)
+def _deviations(count: int, rng: Rng) -> Tensor:
+    """[count, side, value], with the spread between people."""
+    fitted = population(rng.device)
+    own, habit, uneven = rng.normal(3, count, len(fitted.mean))
+    shared = rng.normal(count, len(fitted.loadings)) @ fitted.loadings
+    even = fitted.spread * (shared + own * (1 - fitted.loadings.square().sum(0)).sqrt())
+    even += posture(HABITS, rng.device) * habit
+    uneven *= ASYMMETRY * fitted.asymmetry
+    uneven[:, SWING] /= ASYMMETRY  # which arm swings further does repeat
+    return torch.stack([even + uneven, even - uneven], 1)

@@ -10,7 +10,7 @@ from training.simulation.walkers import Walkers
 @pytest.fixture
 def bones():
     """Two seconds of 24 walkers."""
-    return Walkers.draw(24, 1, Rng(0)).play(torch.arange(60).expand(24, -1) / 30)
+    return Walkers.draw(24, Rng(0)).play(torch.arange(60).expand(24, -1) / 30)
 
 
 @pytest.fixture

@@ -1,24 +1,12 @@
-from dataclasses import replace
-
 import pytest
 import torch
 
 from training.augment import detector
-from training.augment.recipe import Recipe
 from training.rng import Rng
 
 
-def test_an_estimators_convention_is_mirrored_and_shared_and_its_view_bias_follows_the_view():
-    views, none = torch.tensor([0.0, 90.0, 90.0]), Recipe(convention=0, clothes=0, view_bias=0)
-    shared, by_view, per_clip = (
-        detector.joint_bias(views, replace(none, **{name: 0.01}), Rng(0))[:, 0]
-        for name in ("convention", "view_bias", "clothes")
-    )
-    assert not detector.joint_bias(views, none, Rng(0)).any()
-    assert torch.equal(shared[0], shared[1]) and 0.003 < shared.std() < 0.03
-    assert torch.equal(shared[:, 1::2], shared[:, 2::2] * torch.tensor([1, 1, -1]))
-    assert torch.allclose(by_view[1], by_view[2]) and not torch.allclose(by_view[0], by_view[1])
-    assert not torch.allclose(per_clip[1], per_clip[2])
+def side(pixels, view):
+    return torch.full(pixels.shape[:2], float(view)).deg2rad().sin()
 
 
 def test_jitter_is_about_as_large_as_asked(pixels):
@@ -40,15 +28,16 @@ def test_swaps_exchange_whole_limbs_and_move_no_joint(pixels):
 
 @pytest.mark.parametrize(("view", "far"), [(0, []), (90, [8, 10]), (270, [7, 9])])
 def test_only_the_far_arm_of_a_side_view_slides_and_towards_the_near_one(pixels, view, far):
-    result = detector.hide_far_arm(pixels, torch.full([len(pixels)], float(view)), 1, Rng(0))
+    result = detector.hide_far_arm(pixels, side(pixels, view), 1, Rng(0))
     assert (result != pixels).any(dim=(0, 1, 3)).nonzero()[:, 0].tolist() == far
     before, after = ((clips[:, :, 9] - clips[:, :, 10]).norm(dim=-1) for clips in (pixels, result))
     assert (after <= before + 1e-3).all()
 
 
 def test_a_short_clip_holds_its_last_pose_with_no_confidence(pixels):
-    assert detector.cut_short(pixels, 0, Rng(0))[..., 2].all()
-    for clip, whole in zip(detector.cut_short(pixels, 1, Rng(0)), pixels, strict=True):
+    poses = torch.nn.functional.pad(pixels, (0, 1), value=1.0)
+    assert detector.cut_short(poses, 0, Rng(0))[..., 2].all()
+    for clip, whole in zip(detector.cut_short(poses, 1, Rng(0)), pixels, strict=True):
         kept = int(clip[:, 0, 2].sum())
         assert 0 < kept < len(whole) and torch.equal(clip[:kept, :, :2], whole[:kept])
         assert (clip[kept:, :, :2] == whole[kept - 1]).all() and not clip[kept:, :, 2].any()
@@ -64,5 +53,5 @@ def test_misplaced_joints_keep_part_of_their_error_through_the_clip(pixels):
 @pytest.mark.parametrize(("view", "far"), [(0, []), (90, [8, 10]), (270, [7, 9])])
 def test_only_the_far_arm_of_a_side_view_is_guessed(pixels, view, far):
     every = torch.ones(len(pixels))
-    result = detector.guess_far_arm(pixels, view * every, 5 * every, Rng(0))
+    result = detector.guess_far_arm(pixels, side(pixels, view), 5 * every, Rng(0))
     assert (result != pixels).any(dim=(0, 1, 3)).nonzero()[:, 0].tolist() == far

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from gait_sdk.model.preparation import Preparation
+from gait_sdk.prepare.gaps import GUESSED
 from training.augment.filmed import FilmedPeople
 from training.augment.recipe import Recipe
 from training.rng import Rng
@@ -25,9 +26,16 @@ def test_a_batch_has_the_people_and_takes_asked_for(people, count):
     assert len(batch.cameras.view.unique()) == 3 * count
 
 
-def test_a_batch_depends_only_on_its_dice(people):
+def test_a_batch_depends_only_on_its_seed(people):
     first, other, again = (people.batch(10, 2, Rng(seed)).poses for seed in (0, 1, 0))
     assert torch.equal(first, again) and not torch.equal(first, other)
+
+
+def test_missing_joints_arrive_as_the_runtime_guesses_them():
+    people = FilmedPeople([], PREPARATION, Recipe(faceless=1, missing=0, short=0), torch.device("cpu"))
+    poses = people.batch(4, 2, Rng(0)).poses
+    assert (poses[:, :, :5, 2] == GUESSED).all() and (poses[:, :, 5:, 2] > 0.2).all()
+    assert (poses[:, :, :5, :2] == poses[:, :, :1, :2]).all()
 
 
 def test_a_label_stands_for_one_build(people):

@@ -1,6 +1,6 @@
 import torch
 
-from training.augment.style import Style, carry
+from training.augment.style import Style
 from training.rng import Rng
 from training.simulation import body
 
@@ -32,14 +32,3 @@ def test_hurrying_swings_arms_and_legs_further(bones):
     hurried = Style.paced(torch.full([len(bones)], 0.1)).apply(bones)
     for limb in (body.UPPER_ARMS, body.THIGHS):
         assert (hurried[:, :, limb, 0].std(1) > bones[:, :, limb, 0].std(1)).all()
-
-
-def test_carrying_stills_one_arm_and_nothing_else(bones):
-    original = bones.clone()
-    assert torch.equal(carry(bones, 0, Rng(0)), original)
-    loaded = carry(bones, 1, Rng(0))
-    assert torch.equal(bones, original)
-    torch.testing.assert_close(body.lengths(loaded), body.lengths(bones))
-    changed = (loaded != bones).any(dim=(1, 3))
-    assert {tuple(row.nonzero()[:, 0].tolist()) for row in changed} == {(6, 8), (7, 9)}
-    assert (loaded[..., 0].std(1) < bones[..., 0].std(1))[changed].all()

@@ -20,11 +20,11 @@ from training.simulation.walkers import Walkers
 
 def filmed(view, people=6):
     """Normalised poses of new people, their frames' weights, and their steps a second."""
-    walkers = Walkers.draw(people, 1, Rng(1))
+    walkers = Walkers.draw(people, Rng(1))
     joints = to_joints(walkers.play(torch.arange(60).expand(people, -1) / 30))
     pixels = Cameras.level(torch.full((people,), float(view))).film(joints, 30)
     pose, weight, *_ = Normalise(Preparation())(torch.cat([pixels, torch.ones_like(pixels[..., :1])], -1))
-    return pose, weight, walkers.traits[:, 0]
+    return pose, weight, walkers.steps_per_second()
 
 
 @pytest.mark.parametrize("seed", range(3))

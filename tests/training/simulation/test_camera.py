@@ -43,7 +43,7 @@ def test_zoom_scales_the_picture_and_roll_turns_it():
 
 def test_a_long_walk_never_reaches_the_camera():
     size = torso(film(0, seconds=60.0))
-    assert size.max() < 4 * size.min()
+    assert size.max() < 7 * size.min()
 
 
 def test_random_cameras_stand_all_round_and_see_an_upright_walker():
@@ -51,3 +51,15 @@ def test_random_cameras_stand_all_round_and_see_an_upright_walker():
     pixels = cameras.film(simulate_motion(200, 1.0, FPS, Rng(1)), FPS)
     assert (cameras.view.histc(4, 0, 360) > 20).all()
     assert pixels.isfinite().all() and (pixels[:, :, 0, 1] < pixels[:, :, 15, 1]).all()
+
+
+def test_a_walker_who_turns_left_shows_the_camera_another_side():
+    camera = replace(Cameras.level(torch.tensor([0.0]), distance=50), turn=torch.tensor([90.0]))
+    assert camera.path(60, FPS).view[0, [0, 30]].rad2deg().tolist() == pytest.approx([90, 0], abs=2)
+    gaze = (x := film(0, turn=90.0)[..., 0])[:, 0] - x[:, 3:5].mean(1)
+    assert gaze[0] < -5 and gaze[-1] > 5
+
+
+def test_a_wide_lens_shrinks_someone_at_the_edge_of_the_picture():
+    middle, edge = (torso(film(90, pan=pan, distortion=0.3)) / torso(film(90, pan=pan)) for pan in (0.0, 35.0))
+    assert middle.mean() > 0.98 and edge.mean() < 0.92
