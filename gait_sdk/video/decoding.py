@@ -34,8 +34,8 @@ class Converter:
         self._quarter_turns = round(first.rotation / 90)
         self._to_rgb, self._to_grey = VideoReformatter(), VideoReformatter()
 
-    def picture(self, frame: av.VideoFrame) -> np.ndarray:
-        rgb = self._to_rgb.reformat(frame, self._width, self._height, "rgb24", threads=1).to_ndarray()
+    def picture(self, frame: av.VideoFrame, zoom: int) -> np.ndarray:
+        rgb = self._to_rgb.reformat(frame, zoom * self._width, zoom * self._height, "rgb24", threads=1).to_ndarray()
         return np.ascontiguousarray(np.rot90(rgb, self._quarter_turns))
 
     def thumbnail(self, frame: av.VideoFrame) -> np.ndarray:
@@ -50,9 +50,9 @@ class Frame:
     decoded: av.VideoFrame
     converter: Converter
 
-    def picture(self) -> np.ndarray:
+    def picture(self, zoom: int = 1) -> np.ndarray:
         """RGB uint8 [height, width, 3]."""
-        return self.converter.picture(self.decoded)
+        return self.converter.picture(self.decoded, zoom)
 
     def thumbnail(self) -> np.ndarray:
         """Grey uint8 [128, 192], in any orientation."""
