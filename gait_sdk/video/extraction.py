@@ -63,7 +63,7 @@ def find_people(frames: Iterable[Frame], estimator: Estimator) -> Iterator[tuple
 
     def look(frame: Frame) -> Iterator[tuple[float, np.ndarray]]:
         people = estimate(estimator, frame.picture())
-        gate.record(frame, occupied=bool(len(people)))
+        gate.record(occupied=bool(len(people)))
         while held:
             skipped = held.popleft()
             yield skipped.time, estimate(estimator, skipped.picture()) if len(people) else nobody
