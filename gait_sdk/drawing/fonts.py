@@ -80,5 +80,7 @@ def _font(file: Path | None, size: int, layout: ImageFont.Layout | None = None) 
 def _system_fonts() -> list[Path]:
     """Plain sans-serif faces first."""
     folders = [Path(os.path.expandvars(folder)).expanduser() for folder in _FOLDERS]
-    files = [file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in (".ttf", ".ttc", ".otf")]
+    files = [
+        file for folder in folders for file in folder.rglob("*") if file.suffix.lower() in (".ttf", ".ttc", ".otf")
+    ]
     return sorted(files, key=lambda file: (sum(word in file.name.lower() for word in _STYLED), len(file.name), file))

@@ -19,6 +19,7 @@ from gait_sdk.video.estimators import Estimator, estimate, open_estimator
 from gait_sdk.video.skipping import MotionGate
 
 MAX_FPS = 45  # the model sees 30 frames a second, so of 50 or 60 every second one is enough
+NOBODY = np.empty((0, 17, 3), np.float32)
 _MAX_STEP = 0.25  # seconds between frames; beyond it, no pose between them can be told
 _JITTER = 0.1  # of a frame
 
@@ -59,14 +60,14 @@ def find_people(frames: Iterable[Frame], estimator: Estimator) -> Iterator[tuple
     Skipped frames are held until the next look. If that finds someone, they are estimated after all, so that a walk
     starts where it would have without the gate.
     """
-    gate, nobody, held = MotionGate(), np.empty((0, 17, 3), np.float32), deque[Frame]()
+    gate, held = MotionGate(), deque[Frame]()
 
     def look(frame: Frame) -> Iterator[tuple[float, np.ndarray]]:
         people = estimate(estimator, frame.picture())
         gate.record(occupied=bool(len(people)))
         while held:
             skipped = held.popleft()
-            yield skipped.time, estimate(estimator, skipped.picture()) if len(people) else nobody
+            yield skipped.time, estimate(estimator, skipped.picture()) if len(people) else NOBODY
         yield frame.time, people
 
     for frame in _thinned(frames):

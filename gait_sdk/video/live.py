@@ -2,12 +2,13 @@
 
 import logging
 import math
-import sys
+import platform
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import av
 
@@ -20,7 +21,6 @@ RETRY = 1.0
 _MAX_DRIFT = 1.0  # seconds between the camera's clock and ours, before its times are set by ours again
 # Over UDP, lost packets smear the picture. Probing for as long as FFmpeg likes would miss the first walk.
 _RTSP = {"rtsp_transport": "tcp", "allowed_media_types": "video", "analyzeduration": "500000"}
-_WEBCAMS = {"linux": ("v4l2", "/dev/video{}"), "darwin": ("avfoundation", "{}:none")}
 
 _log = logging.getLogger(__name__)
 
@@ -59,12 +59,8 @@ class Camera:
 
     def _connect(self) -> Video:
         try:
-            if not self._source.isdecimal():
-                return Video(av.open(self._source, "r", "rtsp", container_options=_RTSP, timeout=TIMEOUT))
-            if sys.platform not in _WEBCAMS:
-                raise GaitError("webcams open by number on Linux and macOS only: serve this one over RTSP")
-            driver, device = _WEBCAMS[sys.platform]
-            return Video(av.open(device.format(self._source), "r", driver, {"framerate": "30"}, timeout=TIMEOUT))
+            address, driver, options = _locate(self._source)
+            return Video(av.open(address, "r", driver, container_options=options, timeout=TIMEOUT))
         except av.FFmpegError as error:
             cause = "it does not answer" if isinstance(error, av.ExitError) else error.strerror
             raise GaitError(f"cannot open camera {self._source}: {cause}") from None
@@ -103,3 +99,18 @@ class Camera:
         with self._arrived:
             self._newest = newest
             self._arrived.notify()
+
+
+def _locate(source: str) -> tuple[str, str, dict[str, Any]]:
+    """FFmpeg's address, driver and options for a camera."""
+    if not source.isdecimal():
+        return source, "rtsp", _RTSP
+    number = int(source)
+    if platform.system() == "Darwin":
+        return f"{number}:none", "avfoundation", {"framerate": "30"}  # its default, 29.97, is one that few offer
+    if platform.system() != "Windows":
+        return f"/dev/video{number}", "v4l2", {}
+    webcams = [device for device in av.enumerate_input_devices("dshow") if "video" in device.media_types]
+    if number >= len(webcams):
+        raise GaitError(f"cannot open camera {number}: there are {len(webcams)}, numbered from 0")
+    return f"video={webcams[number].name}", "dshow", {}
