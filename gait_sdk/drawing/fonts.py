@@ -1,6 +1,5 @@
 """Text in any script: Pillow draws with one font at a time, so this finds the system's fonts that hold a name."""
 
-import logging
 import os
 import unicodedata
 from functools import cache, lru_cache
@@ -8,6 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
+
+from gait_sdk.logs import get_logger
 
 Font = ImageFont.FreeTypeFont
 
@@ -20,7 +21,7 @@ _STYLED = ("bold", "italic", "oblique", "serif", "mono", "light", "thin", "lastr
 _NO_CHARACTER = "\U0010fffd"  # for private use, so a font draws its sign for a missing glyph
 _PROBE_SIZE = 16
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 @lru_cache(maxsize=256)

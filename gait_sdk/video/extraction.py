@@ -1,6 +1,5 @@
 """A video file → its tracks, at an even frame rate."""
 
-import logging
 import math
 from array import array
 from collections import deque
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from gait_sdk.errors import InputError
+from gait_sdk.logs import get_logger
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
 from gait_sdk.tracking import split_tracks
@@ -23,7 +23,7 @@ NOBODY = np.empty((0, 17, 3), np.float32)
 _MAX_STEP = 0.25  # seconds between frames; beyond it, no pose between them can be told
 _JITTER = 0.1  # of a frame
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 def extract(path: Path, estimator: str | Estimator | None, progress: Callable[[int, int], None] | None) -> Contents:

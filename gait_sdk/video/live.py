@@ -1,6 +1,5 @@
 """A webcam or an RTSP camera: always its newest frame, and a new connection when one is lost."""
 
-import logging
 import math
 import platform
 import threading
@@ -13,7 +12,7 @@ from typing import Any
 import av
 
 from gait_sdk.errors import GaitError
-from gait_sdk.urls import hide_passwords
+from gait_sdk.logs import get_logger
 from gait_sdk.video.decoding import Frame, Video
 
 TIMEOUT = 5.0  # seconds without data
@@ -22,7 +21,7 @@ _MAX_DRIFT = 1.0  # seconds between the camera's clock and ours, before its time
 # Over UDP, lost packets smear the picture. Probing for as long as FFmpeg likes would miss the first walk.
 _RTSP = {"rtsp_transport": "tcp", "allowed_media_types": "video", "analyzeduration": "500000"}
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 class Camera:
@@ -87,11 +86,11 @@ class Camera:
 
     def _reconnect(self) -> Video | None:
         if not self._closed.is_set():
-            _log.warning("lost camera %s: trying again every %g s", hide_passwords(self._source), RETRY)
+            _log.warning("lost camera %s: trying again every %g s", self._source, RETRY)
         while not self._closed.wait(RETRY):
             with suppress(GaitError):
                 video = self._connect()
-                _log.warning("camera %s is back", hide_passwords(self._source))
+                _log.warning("camera %s is back", self._source)
                 return video
         return None
 
