@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gait_sdk.engines import Engine, open_engine
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import GaitError, InputError
 from gait_sdk.inference.embedding import WalkError, embed_on_gpu, embed_walks
 from gait_sdk.inference.views import generate_views
 from gait_sdk.model.info import BUNDLED, ModelInfo
@@ -85,13 +85,13 @@ class GaitSDK:
         try:
             return embed_walks(self._engine, poses[None] if is_plain(poses) else [poses], rate, image_size)[0]
         except WalkError as error:
-            raise GaitError(error.reason) from None
+            raise InputError(error.reason) from None
 
     def generate_views(self, poses: Any, fps: float | None = None, image_size: ImageSize | None = None) -> np.ndarray:
         """One walk as seen from each of `views`: float32 [views, T, 17, 2], in pixels, on the walk's own hips."""
         rate = self._check_call(fps, image_size)
         if as_batch(poses) is not None:
-            raise GaitError("generate_views takes one walk at a time, not a batch")
+            raise InputError("generate_views takes one walk at a time, not a batch")
         sequence = as_sequence(poses, rate, image_size)
         with self._lock:
             if self._generator is None:

@@ -32,6 +32,7 @@ _H36M_LIMBS = (11, 14, 12, 15, 13, 16, 4, 1, 5, 2, 6, 3)  # its neck and head ar
 
 # Beyond this float32 no longer holds whole pixels, so the value is a placeholder and not a position.
 MAX_VALUE = 1e7
+_ZERO_RECORD = np.zeros(1, "V12")
 
 
 def to_coco(keypoints: Any) -> np.ndarray:
@@ -50,8 +51,13 @@ def to_coco(keypoints: Any) -> np.ndarray:
     elif np.may_share_memory(coco, array):
         coco = coco.copy()
     if coco.size and not (coco.min() > 0 and coco.max() < MAX_VALUE):
-        coco.reshape(-1, 3)[np.flatnonzero(~present(coco))] = 0
+        as_records(coco).put(_missing(coco.reshape(-1, 3)), _ZERO_RECORD)
     return coco
+
+
+def as_records(joints: np.ndarray) -> np.ndarray:
+    """Contiguous float32 [..., 3] with one item for each joint. NumPy moves those much faster than rows."""
+    return joints.reshape(-1).view(_ZERO_RECORD.dtype)
 
 
 def from_skeleton(keypoints: np.ndarray, skeleton: str | None) -> np.ndarray:
@@ -67,10 +73,19 @@ def from_skeleton(keypoints: np.ndarray, skeleton: str | None) -> np.ndarray:
 
 def present(keypoints: np.ndarray) -> np.ndarray:
     """Which joints of [..., 3] hold a real detection."""
-    x, y, confidence = keypoints[..., 0], keypoints[..., 1], keypoints[..., 2]
-    in_range = np.abs(keypoints) < MAX_VALUE
-    placeholder = (x == y) & ((x == 0) | (x == -1))
-    return in_range[..., 0] & in_range[..., 1] & in_range[..., 2] & (confidence > 0) & ~placeholder
+    found = np.ones(keypoints.shape[:-1], bool)
+    found.put(_missing(keypoints.reshape(-1, 3)), False)
+    return found
+
+
+def _missing(joints: np.ndarray) -> np.ndarray:
+    x, y, confidence = joints.T
+    lost = ~(confidence > 0)
+    if len(alike := ((x == y) & ~lost).nonzero()[0]):
+        lost[alike] = (x[alike] == 0) | (x[alike] == -1)
+    if np.count_nonzero(in_range := np.abs(joints) < MAX_VALUE) < joints.size:
+        lost.put((~in_range).ravel().nonzero()[0] // 3, True)
+    return lost.nonzero()[0]
 
 
 def is_depth(third: np.ndarray) -> bool:

@@ -1,10 +1,13 @@
 """Judging whole frames: which show a body, and which are the junk that estimators draw as a walker leaves."""
 
+import math
+
 import numpy as np
 
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.skeletons import ANKLES, HIPS, KNEES, MAX_VALUE, SHOULDERS, present
-from gait_sdk.prepare.reel import Reel
+from gait_sdk.prepare.edges import UNSURE, may_be_pinned
+from gait_sdk.prepare.packed import Packing
 
 ONE_POINT = 1e-3  # pixels
 PLAIN_TORSO = 4.0  # with the hips this far below the shoulders, a frame is a body, and in pixels
@@ -22,27 +25,29 @@ _PRODUCT_FRAMES = 1024
 _CACHED_CLIPS = 128  # checked at once, so that every pass but the first reads from the cache
 
 
-def unsure_frames(reel: Reel, seen: np.ndarray, preparation: Preparation) -> np.ndarray:
+def unsure_frames(confidence: np.ndarray, seen: np.ndarray, packing: Packing, preparation: Preparation) -> np.ndarray:
     """Frames [F] whose torso or legs are far less sure than at their walk's best. Estimators' scales differ."""
-    count = _PARTS @ seen.astype(np.float32).T
-    mean = _PARTS @ (reel.poses[..., 2] * seen).T / np.maximum(count, 1)
-    unsure = (count > 0) & (mean < preparation.edge_confidence * reel.best(mean))
+    count = _PARTS.dot(seen.astype(np.float32))
+    mean = _PARTS.dot(confidence * seen) / np.maximum(count, 1)
+    unsure = (count > 0) & (mean < preparation.edge_confidence * packing.best(mean))
     return unsure[0] | unsure[1]
 
 
 def collapsed_frames(poses: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """Frames [F] in which no two of the joints that were seen lie apart."""
+    """The numbers of the frames in which no two of the joints that were seen [17, F] lie apart."""
     # A shoulder and a hip at different heights settle it for nearly every frame.
-    collapsed = ~(seen[:, 5] & seen[:, 11] & (np.abs(poses[:, 5, 1] - poses[:, 11, 1]) > ONE_POINT))
-    points, seen = poses[collapsed, :, :2], seen[collapsed]
+    y = poses[..., 1].T
+    apart = (np.abs(y[SHOULDERS, None] - y[HIPS]) > ONE_POINT) & seen[SHOULDERS, None] & seen[HIPS]
+    if not len(frames := (~apart.reshape(4, -1).any(axis=0)).nonzero()[0]):
+        return frames
+    points, seen = poses[frames, :, :2], seen.T[frames]
     away = np.abs(points - points[np.arange(len(points)), seen.argmax(axis=1), None]) > ONE_POINT
-    collapsed[collapsed] = ~((away[..., 0] | away[..., 1]) & seen).any(axis=1)
-    return collapsed
+    return frames[~((away[..., 0] | away[..., 1]) & seen).any(axis=1)]
 
 
-def showing(known: np.ndarray, pairs: tuple[slice, ...]) -> np.ndarray:
-    """Frames [F] in which at least one joint of each pair is known."""
-    return np.logical_and.reduce([known[:, pair.start] | known[:, pair.start + 1] for pair in pairs])
+def showing(known: np.ndarray) -> np.ndarray:
+    """[4, F]: whether one of each pair is known, of the shoulders, hips, knees and ankles."""
+    return (known[5::2] | known[6::2]).take([0, 3, 4, 5], axis=0)
 
 
 def flawless(walks: np.ndarray, preparation: Preparation) -> bool:
@@ -52,7 +57,8 @@ def flawless(walks: np.ndarray, preparation: Preparation) -> bool:
     """
     if len(walks) > _CACHED_CLIPS:
         return all(flawless(walks[i : i + _CACHED_CLIPS], preparation) for i in range(0, len(walks), _CACHED_CLIPS))
-    if not _complete(walks, preparation.min_confidence):
+    least = _least_confidence(walks, preparation.min_confidence)
+    if least <= preparation.min_confidence:
         return False
     # Many small products: a large one would wake the BLAS threads, which then spin beside the engine.
     frames = walks.reshape(len(walks), -1, 51).swapaxes(1, 2)
@@ -64,20 +70,16 @@ def flawless(walks: np.ndarray, preparation: Preparation) -> bool:
     )
     edge = preparation.edge_confidence
     sure = all(worst > edge * best for worst, best in zip(torso + legs, best_torso + best_legs, strict=True))
-    return sure and min(height) > PLAIN_TORSO
+    best = max(best_torso + best_legs) / 4
+    return sure and min(height) > PLAIN_TORSO and (least >= UNSURE * best or not len(may_be_pinned(walks, best)))
 
 
-def _complete(walks: np.ndarray, min_confidence: float) -> bool:
-    low = walks.min()
-    if not -MAX_VALUE < low <= walks.max() < MAX_VALUE:
-        return False
-    if low > min_confidence:
-        return True
-    # Some value is 0 or negative, which may be no more than a joint outside the picture.
-    outside = walks.reshape(len(walks), -1).min(axis=1) <= min_confidence
-    walks = walks if outside.all() else walks[outside]
-    joints, values = walks.reshape(-1, 3), walks.reshape(-1)
-    if joints[:, 2].min() <= min_confidence:
-        return False
-    x_equals_y = np.flatnonzero(values[:-1] == values[1:]) // 3  # as in the marks for a missing joint
-    return bool(present(joints[x_equals_y]).all())
+def _least_confidence(walks: np.ndarray, min_confidence: float) -> float:
+    """No confidence lies below it. It is 0 if a joint is missing."""
+    low = float(walks.min())
+    if low <= min_confidence or math.isnan(low):
+        # That may be no more than a joint outside the picture.
+        joints = walks.reshape(-1, 3)
+        least = float(joints[:, 2].min())
+        return least if least > min_confidence and present(joints).all() else 0
+    return low if walks.max() < MAX_VALUE else 0

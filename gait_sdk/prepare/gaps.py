@@ -1,59 +1,67 @@
-"""Filling in missing joints: from neighbouring frames where the gap is short, otherwise from the rest of the body."""
+"""Filling in missing joints: from neighbouring frames where the gap is short, otherwise from the rest of the body.
+
+Masks are [17, F], so that each joint's frames lie side by side. Poses are contiguous float32 [F, 17, 3].
+"""
 
 import numpy as np
 
-from gait_sdk.poses.skeletons import ANKLES, ELBOWS, FACE, HIPS, KNEES, SHOULDERS, WRISTS
-from gait_sdk.prepare.reel import Reel
+from gait_sdk.poses.skeletons import ANKLES, ELBOWS, FACE, HIPS, KNEES, SHOULDERS, WRISTS, as_records
+from gait_sdk.prepare.packed import Packing
 
-MAX_GAP_SECONDS = 0.3  # about half a step: a straight line across more would cut out a swing of the leg
 GUESSED = 0.01  # the confidence of a joint placed from the rest of the body: above 0, as `Preparation` promises
 
 # Each limb's joints, their parents, and a typical bone's length in torsos.
 _LIMBS = ((ELBOWS, SHOULDERS, 0.53), (WRISTS, ELBOWS, 0.48), (KNEES, HIPS, 0.71), (ANKLES, KNEES, 0.76))
 _NECK = 0.4
-_FACE_TWINS = [0, 2, 1, 4, 3]
+_FACE_PAIRS = (slice(1, 3), slice(3, 5))
+_SIDES = np.array([[0], [1]])
+_OUTWARDS = np.array([[-1], [1]])
+_TRUE = np.ones(1, bool)
 
 
-def bridge_gaps(reel: Reel, seen: np.ndarray) -> np.ndarray:
-    """Fill the short gaps in `reel`, in place. Returns which joints [F, 17] are known now."""
-    poses, known = reel.poses, seen.copy()
-    joint, frame = np.divmod(np.flatnonzero(~seen.T), len(poses))
-    if not len(frame):
+def bridge_gaps(poses: np.ndarray, seen: np.ndarray, packing: Packing) -> np.ndarray:
+    """Fill the short gaps, in place. Returns which joints are known now."""
+    marks = np.concatenate([_TRUE, seen.ravel(), _TRUE])
+    known, lost = marks[1:-1].reshape(seen.shape), (~seen).ravel().nonzero()[0]
+    if not len(lost):
         return known
-    walk = reel.walk_of(frame)
-    # In this order a gap is a run of consecutive frames of one joint in one walk.
-    opens = frame == reel.starts[walk]
-    opens[0] = True
-    opens[1:] |= (frame[1:] != frame[:-1] + 1) | (joint[1:] != joint[:-1])
-    gap = opens.cumsum() - 1
-    length = np.bincount(gap)[gap]
-    before = frame[opens][gap] - 1
-    after = before + length + 1
-    has_before, has_after = before >= reel.starts[walk], after < reel.stops[walk]
-    longest = np.maximum(1, (MAX_GAP_SECONDS * reel.fps).astype(int))[walk]
+    # Of the joints before the nth lost one, all but n were seen. That gives the nearest seen one on either side.
+    nearest = marks.nonzero()[0].take(lost - np.arange(len(lost)) + _SIDES)
+    distance = np.abs(nearest - (lost + 1))
+    joint, frame = np.divmod(lost, len(poses))
+    limits = packing.limits.take(frame, axis=1)
+    inside = distance <= limits[:2]
+    length = np.add(*np.minimum(distance - 1, limits[:2]))  # of the gap, less 1
+    place = frame * 17 + joint
 
-    short = has_before & has_after & (length <= longest)
-    t, j, a, b = frame[short], joint[short], before[short], after[short]
-    share = ((t - a) / (b - a))[:, None]
-    joints = poses.reshape(-1, 3)
-    joints[t * 17 + j] = (1 - share) * joints.take(a * 17 + j, axis=0) + share * joints.take(b * 17 + j, axis=0)
-    known[t, j] = True
+    short = (inside[0] & inside[1] & (length < limits[2])).nonzero()[0]
+    if len(short):
+        at, away = place.take(short), distance.take(short, axis=1)
+        before, after = poses.reshape(-1, 3).take(at + 17 * _OUTWARDS * away, axis=0)
+        share = (away[0] / np.add(*away)).astype(np.float32).repeat(3).reshape(-1, 3)
+        as_records(poses).put(at, as_records((1 - share) * before + share * after))
+        known.put(lost.take(short), True)
 
-    edge = (has_before != has_after) & (length <= longest // 2 + 1)
-    if edge.any():
-        _carry(poses, seen, known, frame[edge], joint[edge], np.where(has_before, before, after)[edge])
+    edge = ((inside[0] != inside[1]) & (2 * length <= limits[2])).nonzero()[0]
+    if len(edge):
+        step = np.where(inside[0], -distance[0], distance[1]).take(edge)
+        _carry(poses, seen, known, frame.take(edge), joint.take(edge), step)
     return known
 
 
 def _carry(
-    poses: np.ndarray, seen: np.ndarray, known: np.ndarray, frame: np.ndarray, joint: np.ndarray, source: np.ndarray
+    poses: np.ndarray, seen: np.ndarray, known: np.ndarray, frame: np.ndarray, joint: np.ndarray, step: np.ndarray
 ) -> None:
     """A gap at a walk's end has one side only. The joint moves with the body, if most of the body is there."""
-    both = seen[frame] & known[source]
-    moved = (both[:, None] @ (poses[frame] - poses[source]))[:, 0, :2] / np.maximum(both.sum(axis=1), 1)[:, None]
-    poses[frame, joint] = poses[source, joint]
-    poses[frame, joint, :2] += moved
-    known[frame, joint] = seen[frame].sum(axis=1) >= 0.7 * seen[source].sum(axis=1)
+    source = frame + step
+    here = seen.take(frame, axis=1)
+    masks = np.array([here & known.take(source, axis=1), here, seen.take(source, axis=1)], np.float32)
+    shared, seen_here, seen_there = masks.sum(axis=1)
+    moved = (masks[0].T[:, None] @ (poses.take(frame, axis=0) - poses.take(source, axis=0)))[:, 0]
+    moved /= np.maximum(shared, 1)[:, None]
+    moved[:, 2] = 0
+    poses[frame, joint] = poses[source, joint] + moved
+    known[joint, frame] = 10 * seen_here >= 7 * seen_there
 
 
 def guess_joints(poses: np.ndarray, known: np.ndarray) -> None:
@@ -61,20 +69,27 @@ def guess_joints(poses: np.ndarray, known: np.ndarray) -> None:
 
     A hidden joint is most often behind its twin, so it copies the twin's bone. With both hidden, the limb hangs.
     """
-    # As x + iy, with time last, each step below is one pass over a short row.
-    points, known = np.empty(known.shape[::-1], np.complex64), known.T.copy()
-    points.real, points.imag = poses[..., 0].T, poses[..., 1].T
-    for pair in (SHOULDERS, HIPS):
-        points[pair] = np.where(known[pair], points[pair], points[pair][::-1])
-    neck = (points[5] + points[6]) * 0.5
-    down = (points[11] + points[12]) * 0.5 - neck
+    points = np.ndarray(known.shape, np.complex64, poses, strides=poses.strides[1::-1])  # x + iy
+    lost = ~known
+    hidden = lost.any(axis=1).tolist()
+    for pair in (SHOULDERS, HIPS, *_FACE_PAIRS):
+        if any(hidden[pair]):
+            np.copyto(points[pair], points[pair][::-1], where=lost[pair])
+
+    def spine() -> tuple[np.ndarray, np.ndarray]:
+        neck = (points[5] + points[6]) * 0.5
+        return neck, (points[11] + points[12]) * 0.5 - neck
+
     for pair, parents, length in _LIMBS:
-        if not known[pair].all():
-            bones = np.where(known[pair], points[pair] - points[parents], length * down)
-            points[pair] = np.where(known[pair], points[pair], points[parents] + bones[::-1])
-    if not known[FACE].all():
-        count = known[FACE].sum(axis=0)
-        centre = np.where(count, (points[FACE] * known[FACE]).sum(axis=0) / np.maximum(count, 1), neck - _NECK * down)
-        points[FACE] = np.where(known[FACE], points[FACE], np.where(known[_FACE_TWINS], points[_FACE_TWINS], centre))
-    poses[..., 0], poses[..., 1] = points.real.T, points.imag.T
-    poses[..., 2][~known.T] = GUESSED
+        if any(hidden[pair]):
+            bones = points[pair] - points[parents]
+            if all(hidden[pair]):
+                np.copyto(bones, length * spine()[1], where=lost[pair])
+            np.add(points[parents], bones[::-1], out=points[pair], where=lost[pair])
+    if hidden[0] or any(all(hidden[pair]) for pair in _FACE_PAIRS):
+        neck, down = spine()
+        centre, count = neck - _NECK * down, known[FACE].sum(axis=0, dtype=np.float32)
+        if count.any():
+            np.divide((points[FACE] * known[FACE]).sum(axis=0), count, out=centre, where=count > 0)
+        np.copyto(points[FACE], centre, where=lost[FACE] & lost.take([0, 2, 1, 4, 3], axis=0))
+    np.copyto(poses[..., 2].T, GUESSED, where=lost)

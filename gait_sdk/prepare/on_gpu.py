@@ -4,6 +4,7 @@ from typing import Any
 
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.skeletons import MAX_VALUE
+from gait_sdk.prepare.edges import UNSURE
 from gait_sdk.prepare.frames import PLAIN_TORSO
 
 
@@ -14,4 +15,6 @@ def flawless_on_gpu(clips: Any, preparation: Preparation) -> bool:
     sure = (torso > preparation.edge_confidence * torso.max()) & (legs > preparation.edge_confidence * legs.max())
     upright = y[..., 11] - y[..., 5] > PLAIN_TORSO
     present = (confidence > preparation.min_confidence) & ((x != y) | ((x != 0) & (x != -1)))
-    return bool((abs(clips) < MAX_VALUE).all() & present.all() & (sure & upright).all())
+    stays = (x[:, 1:] == x[:, :-1]) | (y[:, 1:] == y[:, :-1])
+    pinned = (stays & (confidence[:, :-1] < UNSURE * confidence.max())).any()
+    return bool(~pinned & (abs(clips) < MAX_VALUE).all() & present.all() & (sure & upright).all())

@@ -16,21 +16,19 @@ def window_starts(frames: int, window: int) -> list[int]:
     return [spare * hop // hops for hop in range(hops + 1)]
 
 
-def copy_window(walk: np.ndarray, start: int, clip: np.ndarray) -> None:
-    """Fill `clip` [window, 17, 3] from `walk`, padded as `Preparation` describes."""
-    frames = walk[start : start + len(clip)]
-    clip[: len(frames)] = frames
-    if len(frames) < len(clip):
-        clip[len(frames) :] = frames[-1] * np.array([1, 1, 0], np.float32)
+def take_window(walk: np.ndarray, start: int, window: int) -> np.ndarray:
+    """[window, 17, 3] from `walk`, padded as `Preparation` describes. A view, if it needs no padding."""
+    if start + window <= len(walk):
+        return walk[start : start + window]
+    clip = walk.take(np.arange(start, start + window), axis=0, mode="clip")
+    clip[len(walk) - start :, :, 2] = 0
+    return clip
 
 
 def cut_windows(walk: np.ndarray, preparation: Preparation) -> np.ndarray:
     """A cleaned walk [T, 17, 3] as float32 [W, window, 17, 3]."""
     starts = window_starts(len(walk), preparation.window)
-    clips = np.empty((len(starts), preparation.window, 17, 3), np.float32)
-    for start, clip in zip(starts, clips, strict=True):
-        copy_window(walk, start, clip)
-    return clips
+    return np.array([take_window(walk, start, preparation.window) for start in starts], np.float32)
 
 
 def join_windows(results: Iterable[np.ndarray], joined: np.ndarray, window: int) -> None:

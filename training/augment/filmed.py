@@ -73,8 +73,8 @@ class FilmedPeople:
 def _completed(poses: Tensor) -> Tensor:
     """Missing joints are guessed by the runtime's own code, in place."""
     rows = (poses[..., 2] == 0).flatten(1).any(1)
-    frames = poses[rows].flatten(0, 1).cpu().numpy()
+    frames = poses[rows].flatten(0, 1).float().contiguous().cpu().numpy()
     if len(frames):
-        guess_joints(frames, frames[..., 2] > 0)
+        guess_joints(frames, frames[..., 2].T > 0)
         poses[rows] = torch.from_numpy(frames).to(poses).unflatten(0, (-1, poses.shape[1]))
     return poses

@@ -11,7 +11,7 @@ from gait_sdk.errors import GaitError
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.poses.sequence import as_sequence
 from gait_sdk.prepare import clean_walk
-from gait_sdk.prepare.windows import copy_window
+from gait_sdk.prepare.windows import take_window
 from training.augment import detector
 from training.augment.recipe import Recipe
 from training.datasets import Skipped, WalkSet
@@ -81,7 +81,7 @@ class People2D:
         clips = np.empty((len(walks), self.window, 17, 3), np.float32)
         places = random.integers(np.maximum(self.length[walks] - self.window, 0) + 1)
         for clip, start, length, place in zip(clips, self.start[walks], self.length[walks], places, strict=True):
-            copy_window(self.frames[start : start + length], place, clip)
+            clip[:] = take_window(self.frames[start : start + length], place, self.window)
         return torch.from_numpy(clips).to(device)
 
 

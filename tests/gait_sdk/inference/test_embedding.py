@@ -82,7 +82,7 @@ def test_gpu_input_that_cannot_be_checked_is_copied_to_the_host(toy_sdk, clips):
 
 def test_every_container_and_path_gives_the_same_embeddings(toy_sdk, clips, monkeypatch):
     monkeypatch.setattr(embedding, "BLOCK", 2)
-    monkeypatch.setattr(embedding, "REEL_FRAMES", 100)
+    monkeypatch.setattr(embedding, "PACKED_FRAMES", 100)
     clips = clips.round()
     clips[2, 10:14, 9] = clips[4, :10] = 0
     clips.flags.writeable = False
@@ -196,3 +196,24 @@ def test_clean_clips_skip_the_cleaning_in_any_container_or_skeleton(toy_sdk, cli
     monkeypatch.setattr(embedding, "_clean", pytest.fail)
     for batch in (list(clips), clips[..., :2], whole_body):
         np.testing.assert_allclose(toy_sdk.embed(batch), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("axis", "side"), [(1, "far"), (0, "far"), (0, "near")])
+@pytest.mark.parametrize("seconds", [2.0, 4.0])
+def test_joints_pinned_to_the_pictures_edge_count_as_missing(toy_sdk, walk, axis, side, seconds):
+    poses = walk(seconds=seconds)
+    values = poses[..., axis] if side == "far" else -poses[..., axis]
+    edge = np.quantile(values, 0.97)
+    outside = values > edge
+    if side == "near":
+        poses[..., axis] += edge
+    pinned, missing = poses.copy(), poses.copy()
+    pinned[outside, axis], pinned[outside, 2], missing[outside] = edge * (side == "far"), 0.45, 0
+    for given in (pinned, PoseSequence(pinned, 30), [pinned, poses], GpuTensor(pinned[None])):
+        np.testing.assert_allclose(np.atleast_2d(toy_sdk.embed(given))[0], toy_sdk.embed(missing), atol=1e-5)
+
+
+def test_a_depth_among_clips_is_refused(toy_sdk, clips):
+    clips[3, ..., 2] = np.sin(np.arange(17))
+    with pytest.raises(GaitError, match=r"^walk 3: .*not a confidence"):
+        toy_sdk.embed(clips)
