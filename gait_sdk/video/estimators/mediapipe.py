@@ -1,11 +1,14 @@
 """MediaPipe's BlazePose, which finds one person. Its weights are in its wheel."""
 
 import os
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import metadata
+from importlib import import_module, metadata
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +18,7 @@ from gait_sdk.errors import GaitError
 # Later releases hold no weights, and report their use to Google.
 _NEWEST = (0, 10, 21)
 _EXTRA = 'pip install ".[mediapipe]", on Python 3.12 or older'
-_STDERR = threading.Lock()
+_STARTING = threading.Lock()
 
 
 class MediaPipe:
@@ -24,10 +27,11 @@ class MediaPipe:
     def __init__(self) -> None:
         _check_release()
         try:
-            from mediapipe.python.solutions.pose import Pose
+            with _STARTING, _pyplot_deferred():
+                from mediapipe.python.solutions.pose import Pose
         except ImportError as error:
             raise GaitError(f"MediaPipe cannot be loaded ({error}). On a server, OpenCV needs libgl1") from error
-        with _quiet_start():
+        with _STARTING, _quiet_start():
             # Its smoothing takes every video for 30 fps. The other two sizes of model would be downloaded.
             self._pose = Pose(model_complexity=1, smooth_landmarks=False)
             self(np.zeros((32, 32, 3), np.uint8))
@@ -48,10 +52,29 @@ def _check_release() -> None:
         raise GaitError(f"MediaPipe {release} sends usage figures to Google, and is not run. For 0.10.21, {_EXTRA}")
 
 
+class _DeferredPyplot(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self if name == "pyplot" else getattr(import_module("matplotlib.pyplot"), name)
+
+
+@contextmanager
+def _pyplot_deferred() -> Iterator[None]:
+    """MediaPipe imports pyplot for one drawing function, which takes longer than all the rest of its start."""
+    names = () if "matplotlib" in sys.modules else ("matplotlib", "matplotlib.pyplot")
+    sys.modules.update({name: _DeferredPyplot(name) for name in names})
+    try:
+        yield
+    finally:
+        for name in names:
+            del sys.modules[name]
+
+
 @contextmanager
 def _quiet_start() -> Iterator[None]:
     """Its native code writes warnings about its own graph to standard error, and has no setting against that."""
-    with _STDERR, tempfile.TemporaryFile() as sink:
+    with tempfile.TemporaryFile() as sink:
         original = os.dup(2)
         os.dup2(sink.fileno(), 2)
         try:

@@ -39,3 +39,12 @@ def test_from_a_video_to_a_name(gait, tmp_path, walks, sdk):
     np.testing.assert_array_equal(sdk.embed(direct), sdk.embed(saved))
     answer = json.loads(gait("identify", "people.db", "Ana.npz", "--json").stdout)["tracks"][0]
     assert answer["candidates"][0]["name"] == "Ana"
+
+
+@real
+def test_an_application_can_still_plot_with_mediapipe():
+    MediaPipe().close()
+    import matplotlib.pyplot
+    from mediapipe.python.solutions import drawing_utils
+
+    assert drawing_utils.plt.figure is matplotlib.pyplot.figure
