@@ -97,7 +97,7 @@ def _audit(location: str, acknowledged: list[str], interrupted: int = 0) -> Outc
         if "://" not in location and (verdict := store.db.value("PRAGMA integrity_check")) != "ok":
             raise RuntimeError(verdict)
         vectors, names = Vectors(store.db, fingerprint), store.names()
-        partial = sum(len(vectors.fetch(store.walks_of(store.person(name))).names) != 2 for name in names)
+        partial = sum(len(vectors.fetch(store.walks_of(store.person(name)))[0]) != 2 for name in names)
     return Outcome(len(acknowledged), len(set(acknowledged) - set(names)), partial, interrupted)
 
 

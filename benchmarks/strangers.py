@@ -13,9 +13,8 @@ from benchmarks.timing import print_table
 from gait_sdk import GaitSDK, Gallery
 from gait_sdk.gallery import UnusableWalk, Walk
 from gait_sdk.poses.sequence import as_sequence
-from training.calibration import film_site
 from training.datasets import open_dataset
-from training.rng import Rng
+from training.simulation.site import simulate_site
 
 CAMERAS, ENROLLING = 4, 2  # people are enrolled from the first two
 STRANGERS = 25  # at each site
@@ -51,7 +50,8 @@ def simulated_rows(sdk: GaitSDK, sizes: Sequence[int], sites: int) -> Iterator[l
     for size in sizes:
         counts = Counter[str]()
         for site in range(sites):
-            walks, names, cameras = film_site(STRANGERS + size, CAMERAS, 2, sdk, Rng(SEED, size, site))
+            made = simulate_site(STRANGERS + size, CAMERAS, 1, 2, SEED + 1000 * size + site)
+            walks, names, cameras = made.walks, map(str, made.person), map(str, made.camera)
             labelled = [Walk(*labels) for labels in zip(names, walks, cameras, strict=True)]
             first, second = labelled[::2], labelled[1::2]
             enrolled = [walk for walk in first[STRANGERS * CAMERAS :] if int(str(walk.camera)) < ENROLLING]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gait_sdk.errors import GaitError, InputError, StoreUnavailable, UnknownName
     from gait_sdk.gallery import Gallery
-    from gait_sdk.matching.adapter import SiteAdapter
+    from gait_sdk.matching.site.adapter import SiteAdapter
     from gait_sdk.poses.sequence import PoseSequence
     from gait_sdk.readers import read_poses, write_poses
     from gait_sdk.sdk import GaitSDK
@@ -34,7 +34,7 @@ _HOMES = {
     "Gallery": "gallery",
     "InputError": "errors",
     "PoseSequence": "poses.sequence",
-    "SiteAdapter": "matching.adapter",
+    "SiteAdapter": "matching.site.adapter",
     "StoreUnavailable": "errors",
     "UnknownName": "errors",
     "read_poses": "readers",

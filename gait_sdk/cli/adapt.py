@@ -1,4 +1,4 @@
-"""`gait adapt`: learn what each of a site's cameras adds, from walks without names."""
+"""`gait adapt`: learn a site's fixed cameras."""
 
 from collections import Counter
 from pathlib import Path
@@ -15,6 +15,9 @@ from gait_sdk.read_options import ReadOptions
 @galleries.gallery_argument
 @click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--reset", is_flag=True, help="Forget the gallery's adapter, calibration and rate instead.")
+@click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Draw the cameras' floors to a .png, .svg or .pdf."
+)
 @reading_options
 @model_options
 @galleries.json_option
@@ -22,42 +25,45 @@ def command(
     location: str,
     folder: Path | None,
     reset: bool,
+    plot: Path | None,
     reading: ReadOptions,
     model: str | None,
     device: str | None,
     as_json: bool,
 ) -> None:
-    """Adapt a gallery to its cameras, from walks without names.
+    """Learn each fixed camera's floor, so that body size helps to name people.
 
-    GALLERY is a file, made if need be, or a postgresql:// URL. FOLDER is laid out as <camera>/[<direction>/]<walk>,
-    with the camera names that --camera takes elsewhere. Every track that walks is used, and none is kept.
+    GALLERY is a file or a postgresql:// URL. Without FOLDER, the enrolled walks are used. FOLDER holds footage of
+    anyone, as <camera>/[<direction>/]<walk>, with the names that --camera takes elsewhere. None of it is kept.
 
-    Exits with 0 if it adapted, 1 if the cameras saw too few people, and 2 on an error. Only 0 changes the gallery.
+    Exits with 0 if it adapted, 1 if the cameras saw too few walks, and 2 on an error. Only 0 changes the gallery.
     """
     from gait_sdk.gallery.labels import canonical
     from gait_sdk.readers.people import find_walks
     from gait_sdk.readers.read import read_tracks
 
-    if reset == (folder is not None):
-        raise click.UsageError("give either a FOLDER of cameras or --reset")
-    with galleries.open_gallery(location, model, device) as gallery:
-        if folder is None:
+    if reset and (folder or plot):
+        raise click.UsageError("--reset takes no FOLDER and no --plot")
+    with galleries.open_gallery(location, model, device, search=not (reset or folder)) as gallery:
+        if reset:
             gallery.reset_tuning()
             galleries.report(as_json, {"cameras": []}, ["The gallery uses the model's own calibration again."])
             return
-        files = find_walks(folder, levels=("camera", "direction"))
-        found = [
-            (track, file.person, file.view)
-            for file in with_progress(files, "Reading")
-            for track in read_tracks(file.path, reading)
-        ]
-        cameras = [camera for _, camera, _ in found]
-        adapter = gallery.adapt([track for track, _, _ in found], cameras, directions=[way for _, _, way in found])
+        if folder is None:
+            adapter, tracks = gallery.adapt(plot=plot), gallery.cameras()
+        else:
+            found = [
+                (track, file.person, file.view)
+                for file in with_progress(find_walks(folder, levels=("camera", "direction")), "Reading")
+                for track in read_tracks(file.path, reading)
+            ]
+            walks, cameras, directions = zip(*found, strict=True) if found else ((), (), ())
+            adapter, tracks = gallery.adapt(walks, cameras, directions=directions, plot=plot), Counter(cameras)
     results = [
         {"camera": camera, "tracks": count, "adapted": canonical(camera) in adapter.cameras}
-        for camera, count in Counter(cameras).items()
+        for camera, count in tracks.items()
     ]
-    outcomes = {True: "adapted", False: "left as it is, since too few different people walked past"}
+    outcomes = {True: "adapted", False: "left as it is, since too few people walked past"}
     lines = [f"{each['camera']}: {each['tracks']} tracks, {outcomes[bool(each['adapted'])]}" for each in results]
-    galleries.report(as_json, {"cameras": results}, lines)
+    galleries.report(as_json, {"cameras": results}, lines or ["No walk names its camera: enrol with --camera."])
     galleries.finish(bool(adapter.cameras))

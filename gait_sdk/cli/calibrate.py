@@ -33,7 +33,7 @@ def command(
     """Set a gallery's thresholds from the site's own named walks.
 
     GALLERY is a file or a postgresql:// URL. FOLDER is laid out as <person>/[<camera>/]<walk>. These people need not be
-    enrolled, and their walks are not kept. Adapt first. --rate becomes the gallery's default.
+    enrolled, and their walks are not kept. --rate becomes the gallery's default.
 
     Exits with 0, or with 2 on an error, which leaves the gallery as it was.
     """

@@ -3,31 +3,30 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-from gait_sdk.errors import GaitError, InputError
-from gait_sdk.gallery import intake
+from gait_sdk.errors import InputError
+from gait_sdk.gallery import adapting, intake
 from gait_sdk.gallery.copying import export_gallery, import_gallery
 from gait_sdk.gallery.intake import UnusableWalk, Walk
-from gait_sdk.gallery.labels import canonical, check_camera, check_label
+from gait_sdk.gallery.labels import check_label
 from gait_sdk.gallery.reembedding import Progress, catch_up
 from gait_sdk.gallery.results import EnrolledWalk, Identification, Person, Verification
 from gait_sdk.gallery.search import Search
 from gait_sdk.gallery.stores import Location, open_store
+from gait_sdk.gallery.stores.database import MissingGallery
 from gait_sdk.gallery.stores.tuning import Tuning, clear_tuning
 from gait_sdk.gallery.stores.vectors import Vectors
-from gait_sdk.matching.adapter import SiteAdapter
-from gait_sdk.matching.calibration import Calibration, check_rate
-from gait_sdk.matching.fitting import MOST_WALKS, fit_site
-from gait_sdk.matching.lookalikes import lookalike_distances
-from gait_sdk.matching.walks import NamedWalks, per_walk
-from gait_sdk.model.info import EMBEDDING_SIZE
+from gait_sdk.matching.scoring.calibration import Calibration, check_rate
+from gait_sdk.matching.site.adapter import SiteAdapter
+from gait_sdk.matching.walks import Walks
 from gait_sdk.poses.units import ImageSize
 from gait_sdk.sdk import GaitSDK
+
+MOST_LOOKS = 10**9
 
 
 class Gallery:
@@ -72,15 +71,13 @@ class Gallery:
 
         Raises `UnusableWalk` where the quality gate refuses one.
         """
-        admitted = intake.admit(walks)
+        admitted = intake.admit(self.sdk, walks)
         if not admitted:
             return 0
-        embeddings = self.sdk.embed([walk.sequence for walk in admitted])
         with self._store.transaction("create"):
             vectors = Vectors(self._store.db, self.sdk.fingerprint)
             up_to_date = vectors.embedded == self._store.last_walk()
-            numbers = [self._store.add(*walk) for walk in admitted]
-            new = {number: vector for number, vector in zip(numbers, embeddings, strict=True) if number}
+            new = {number: evidence for walk, evidence in admitted if (number := self._store.add(*walk))}
             if new and up_to_date:  # if not, these wait their turn behind the walks that another model enrolled
                 vectors.extend(new, max(new))
         return len(new)
@@ -90,26 +87,30 @@ class Gallery:
         poses: Any,
         k: int = 5,
         fps: float | None = None,
-        camera: str | None = None,
+        camera: str | Sequence[str | None] | None = None,
         image_size: ImageSize | None = None,
         *,
         rate: float | None = None,
-        looks: int = 1,
+        looks: float = 1,
     ) -> Identification:
-        """Name the walker, or no one, and list the `k` closest people.
+        """Name the walker, or no one, and list the `k` likeliest people.
 
-        `rate` is the share of strangers that may be named. `looks` is how often this one track may be asked about:
-        the rate then holds for all of those answers together.
+        `poses` is a walk, or several of one person, with one `camera` for all or one each. `rate` is the share of
+        strangers that may be named. `looks` is how often this one track may be asked about: the rate then holds for
+        all of those answers together.
         """
         if not isinstance(k, Integral) or k < 1:
             raise InputError(f"k must be a whole number from 1 up, not {k!r}")
+        if not isinstance(looks, Real) or not 1 <= looks <= MOST_LOOKS:
+            raise InputError(f"looks must be a number from 1 to {MOST_LOOKS:,}, not {looks!r}")
+        rate = None if rate is None else check_rate(rate)
         try:
             probe = intake.as_probe(self.sdk, poses, fps, camera, image_size)
         except UnusableWalk as refusal:
             with self._store.transaction():  # a mistyped location is the more pressing news
                 return Identification(None, reason=refusal.reason)
         with self._searching() as search:
-            decision = search.identify(probe, k, rate, looks)
+            decision = search.identify(probe, int(k), (rate or search.rate) / looks)
         name = decision.candidates[0].name if decision.accepted else None
         return Identification(name, decision.candidates, decision.reason, decision.threshold)
 
@@ -118,13 +119,14 @@ class Gallery:
         name: str,
         poses: Any,
         fps: float | None = None,
-        camera: str | None = None,
+        camera: str | Sequence[str | None] | None = None,
         image_size: ImageSize | None = None,
         *,
         rate: float | None = None,
     ) -> Verification:
         """Whether the walker is `name`, who must be enrolled. `rate` is the share of impostors that may pass."""
         check_label(name)
+        rate = None if rate is None else check_rate(rate)
         try:
             probe = intake.as_probe(self.sdk, poses, fps, camera, image_size)
         except UnusableWalk as refusal:
@@ -132,11 +134,11 @@ class Gallery:
                 self._store.person(name)
             return Verification(False, reason=refusal.reason)
         with self._searching() as search:
+            rate = rate or search.rate
             decision = search.verify(probe, name, rate)
         if not decision.candidates:
-            return Verification(False, reason="this model can use none of the person's walks: enrol them again")
-        score = decision.candidates[0].score
-        return Verification(decision.accepted, score, decision.reason, decision.threshold, decision.rate)
+            return Verification(False, reason=decision.reason)
+        return Verification(decision.accepted, decision.candidates[0].score, decision.reason, decision.threshold, rate)
 
     def names(self) -> list[str]:
         with self._store.transaction():
@@ -146,6 +148,11 @@ class Gallery:
         """Each name with its number of walks and their cameras."""
         with self._store.transaction():
             return self._store.people()
+
+    def cameras(self) -> dict[str, int]:
+        """Each camera with its number of enrolled walks."""
+        with self._store.transaction():
+            return self._store.cameras()
 
     def walks(self, name: str) -> list[EnrolledWalk]:
         """This person's walks in order of enrolment, each with its id, its origin and its keypoints."""
@@ -185,25 +192,34 @@ class Gallery:
 
     def adapt(
         self,
-        walks: Any,
-        cameras: Sequence[str | None],
+        walks: Any = None,
+        cameras: Sequence[str | None] | None = None,
         fps: float | None = None,
         image_size: ImageSize | None = None,
         *,
         directions: Sequence[Any] | None = None,
+        plot: str | os.PathLike[str] | None = None,
     ) -> SiteAdapter:
-        """Learn what each camera adds from walks without names, and use that from now on.
+        """Learn each fixed camera from walks without names, or else from the enrolled ones, and use that from now on.
 
-        Walks that the quality gate refuses are left out, and no walk is kept. Calibrate afterwards, not before.
-        Where the cameras saw too few people, the adapter has no `cameras` and the gallery stays as it was.
+        Walks that the quality gate refuses are left out, and no walk is kept. Where the cameras saw too few, the
+        adapter has no `cameras` and the gallery stays as it was. `plot` is a picture file for the cameras' floors.
         """
-        sequences = intake.as_sequences(walks, fps, image_size)
-        cameras = [check_camera(camera) for camera in per_walk(cameras, len(sequences), "cameras")]
-        usable = intake.usable_walks(sequences)
-        if directions is not None:
-            directions = per_walk(directions, len(sequences), "directions")
-            directions = [directions[i] for i in usable]
-        adapter = SiteAdapter.fit(self.sdk.embed(list(usable.values())), [cameras[i] for i in usable], directions)
+        enrolled = Walks.of([])
+        try:
+            with self._searching() as search:
+                enrolled = search.enrolled()
+        except MissingGallery:
+            if walks is None:
+                raise
+        footage = enrolled
+        if walks is not None:
+            sequences = intake.as_sequences(walks, fps, image_size)
+            footage, directions = adapting.observe_footage(self.sdk, sequences, cameras, directions)
+        elif not len(enrolled) or cameras is not None or directions is not None:
+            raise InputError("there are no walks to adapt to: give some, or enrol people first")
+        model = Calibration.from_dict(self.sdk.info.calibration)
+        adapter = adapting.fit_adapter(footage, directions, enrolled, model, None if plot is None else Path(plot))
         if adapter.cameras:
             with self._store.transaction("create"):
                 self._tuning().set_adapter(adapter)
@@ -225,30 +241,23 @@ class Gallery:
         `rate` becomes the gallery's default. `plot` is a picture file for the walks' DET curve.
         """
         sequences = intake.as_sequences(walks, fps, image_size)
-        if len(sequences) > MOST_WALKS:
-            raise InputError(f"calibrating takes up to {MOST_WALKS:,} walks, not {len(sequences):,}")
-        names = [canonical(check_label(name)) for name in per_walk(names, len(sequences), "names")]
-        cameras = [None] * len(sequences) if cameras is None else per_walk(cameras, len(sequences), "cameras")
         with self._store.transaction():
-            before = self._tuning()
-            rate = before.calibration(self.sdk.info.calibration).rate if rate is None else check_rate(rate)
-        usable = intake.usable_walks(sequences)
-        kept, adapter = list(usable.values()), before.adapter() or SiteAdapter.neutral(EMBEDDING_SIZE)
-        cameras = [check_camera(cameras[i]) for i in usable]
-        vectors = adapter.apply(self.sdk.embed(kept), cameras, centred=False)
-        named = NamedWalks(vectors, [names[i] for i in usable], cameras)
-        model = replace(Calibration.from_dict(self.sdk.info.calibration), rate=rate)
-        calibration = fit_site(named, lookalike_distances(self.sdk, kept), model, adapter.shift)
-        if plot is not None:
-            from gait_sdk.matching.det import plot_site  # needs the plot extra
-
-            plot_site(named.vectors, named.names, rate, Path(plot))
+            rate = self._tuning().calibration(self.sdk.info.calibration).rate if rate is None else check_rate(rate)
+        target = None if plot is None else Path(plot)
+        calibration = adapting.fit_calibration(self.sdk, sequences, names, cameras, rate, target)
         with self._store.transaction("write"):
-            tuning = self._tuning()
-            if tuning.stored_adapter != before.stored_adapter:
-                raise GaitError("the gallery was adapted while it was being calibrated: calibrate again")
-            tuning.set_calibration(calibration)
+            self._tuning().set_calibration(calibration)
         return calibration
+
+    def moved_cameras(self) -> list[str]:
+        """Those that seem to have moved or zoomed since `adapt`, by the walks that this instance was asked about."""
+        with self._store.transaction():
+            return sorted(map(str, self._search.monitor.moved)) if self._search else []
+
+    def duplicates(self) -> list[tuple[str, str]]:
+        """Pairs of names whose walks seem to be one person's."""
+        with self._searching() as search:
+            return list(search.matcher.twins) if search.matcher else []
 
     @property
     def adapter(self) -> SiteAdapter | None:
@@ -305,7 +314,7 @@ class Gallery:
                     self._history, self._search, goal = self._store.history, None, None
                 vectors = Vectors(self._store.db, self.sdk.fingerprint)
                 if vectors.embedded >= (self._store.last_walk() if goal is None else goal):
-                    self._search = self._search or Search(self._store, self.sdk.info)
+                    self._search = self._search or Search(self._store, self.sdk)
                     self._search.update(vectors, revision)
                     yield self._search
                     return

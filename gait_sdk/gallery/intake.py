@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 from gait_sdk.errors import GaitError, InputError
 from gait_sdk.gallery.labels import check_camera, check_label
 from gait_sdk.inference.embedding import WalkError
-from gait_sdk.matching.lookalikes import lookalike_distances, slow_crowding
-from gait_sdk.matching.quality import assess
-from gait_sdk.matching.walks import Probe
+from gait_sdk.matching.evidence import Evidence, observe
+from gait_sdk.matching.quality import Quality, assess
+from gait_sdk.matching.walks import Walks, per_walk
 from gait_sdk.poses.arrays import as_batch
 from gait_sdk.poses.sequence import PoseSequence, as_sequence
 from gait_sdk.poses.units import ImageSize
 from gait_sdk.sdk import GaitSDK
+
+MOST_AT_ONCE = 1000  # walks of one person
 
 
 class Walk(NamedTuple):
@@ -52,46 +54,50 @@ def one_persons_walks(poses: Any, fps: float | None, image_size: ImageSize | Non
     """Refuses the whole result of `read_poses` where it has several tracks: those may be several people."""
     sequences = as_sequences(poses, fps, image_size)
     if not sequences:
-        raise InputError("there are no walks to enrol")
+        raise InputError("there are no walks")
     tracks = {(sequence.source, sequence.track_id) for sequence in sequences if sequence.track_id is not None}
     if len({source for source, _ in tracks}) < len(tracks):
-        raise InputError("these are several tracks of one recording, perhaps of different people: enrol one at a time")
+        raise InputError("these are several tracks of one recording, perhaps of different people: give one at a time")
     return sequences
 
 
-def pass_gate(sequence: PoseSequence, context: str = "") -> PoseSequence:
-    """The part that shows walking."""
-    quality = assess(sequence)
-    if quality.walk is None:
-        raise UnusableWalk(str(quality.reason), context)
-    return quality.walk
-
-
-def admit(walks: Iterable[Walk]) -> list[Walk]:
+def admit(sdk: GaitSDK, walks: Iterable[Walk]) -> list[tuple[Walk, Evidence]]:
     """The walks as they are to be kept, without standing before or after, or an error for the first that cannot be."""
-    walks, admitted = list(walks), []
+    walks, admitted, qualities = list(walks), [], []
     for index, walk in enumerate(walks):
         if not (isinstance(walk, tuple) and len(walk) in (2, 3)):
             raise InputError(f"walk {index} must be a Walk(name, sequence, camera), not {type(walk).__name__}")
         name, sequence, camera = Walk(*walk)
-        name, camera = check_label(name), check_camera(camera)
-        context = f"cannot enrol {name!r}{f' from walk {index}' if len(walks) > 1 else ''}: "
-        admitted.append(Walk(name, pass_gate(as_sequence(sequence), context), camera))
-    return admitted
+        name, camera, quality = check_label(name), check_camera(camera), assess(as_sequence(sequence))
+        if quality.walk is None:
+            context = f"cannot enrol {name!r}{f' from walk {index}' if len(walks) > 1 else ''}: "
+            raise UnusableWalk(str(quality.reason), context)
+        admitted.append(Walk(name, quality.walk, camera))
+        qualities.append(quality)
+    return list(zip(admitted, observe(sdk, qualities, [walk.camera for walk in admitted]), strict=True))
 
 
-def as_probe(sdk: GaitSDK, poses: Any, fps: float | None, camera: object, image_size: ImageSize | None) -> Probe:
-    sequences, label = as_sequences(poses, fps, image_size), check_camera(camera)
-    if len(sequences) != 1:
-        raise InputError(f"a gallery is asked about one walk at a time, not {len(sequences)}")
-    walk = pass_gate(sequences[0])
-    return Probe(sdk.embed(walk), float(lookalike_distances(sdk, [walk])[0]) - slow_crowding(walk), label)
+def as_probe(sdk: GaitSDK, poses: Any, fps: float | None, camera: Any, image_size: ImageSize | None) -> Walks:
+    """One person's walks, as poses or as `Evidence`. Those that the gate refuses are left out."""
+    evidence = poses if isinstance(poses, list | tuple) and poses else [poses]
+    if not all(isinstance(each, Evidence) for each in evidence):
+        sequences = one_persons_walks(poses, fps, image_size)
+        if len(sequences) > MOST_AT_ONCE:
+            raise InputError(f"a gallery is asked about up to {MOST_AT_ONCE:,} walks at once, not {len(sequences):,}")
+        each_its_own = isinstance(camera, Iterable) and not isinstance(camera, str | bytes)
+        cameras = per_walk(camera, len(sequences), "camera") if each_its_own else [camera] * len(sequences)
+        cameras, usable = [check_camera(each) for each in cameras], usable_walks(sequences)
+        evidence = observe(sdk, list(usable.values()), [cameras[index] for index in usable])
+    elif any(each.fingerprint != sdk.fingerprint for each in evidence):
+        raise InputError("the walk was embedded by another model than the gallery's: give both the same GaitSDK")
+    # A walk given twice is no more evidence than once.
+    return Walks.of(list({each.measures.tobytes(): each for each in evidence}.values()))
 
 
-def usable_walks(sequences: Sequence[PoseSequence]) -> dict[int, PoseSequence]:
+def usable_walks(sequences: Sequence[PoseSequence]) -> dict[int, Quality]:
     """The walks that pass the quality gate, by their places."""
     qualities = [assess(sequence) for sequence in sequences]
-    usable = {index: quality.walk for index, quality in enumerate(qualities) if quality.walk is not None}
+    usable = {index: quality for index, quality in enumerate(qualities) if quality.usable}
     if not usable:
         raise UnusableWalk(str(qualities[0].reason) if qualities else "there are none", "no walk is usable: ")
     return usable

@@ -1,21 +1,20 @@
 """Embedding the kept keypoints with a model that has not seen them yet."""
 
-import logging
 from collections.abc import Callable
-
-import numpy as np
 
 from gait_sdk.errors import GaitError
 from gait_sdk.gallery.results import EnrolledWalk
 from gait_sdk.gallery.stores.store import Store
 from gait_sdk.gallery.stores.vectors import Vectors
 from gait_sdk.inference.embedding import WalkError
+from gait_sdk.logs import get_logger
+from gait_sdk.matching.evidence import Evidence, remeasure
 from gait_sdk.prepare import clean_stretches
 from gait_sdk.sdk import GaitSDK
 
 Progress = Callable[[int, int], None]  # walks done, and walks to do in all
 
-log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 
 def catch_up(store: Store, sdk: GaitSDK, progress: Progress | None = None) -> int:
@@ -44,7 +43,7 @@ def catch_up(store: Store, sdk: GaitSDK, progress: Progress | None = None) -> in
             progress(min(last, goal) - first, goal - first)
 
 
-def _embed(sdk: GaitSDK, batch: list[EnrolledWalk]) -> dict[int, np.ndarray]:
+def _embed(sdk: GaitSDK, batch: list[EnrolledWalk]) -> dict[int, Evidence]:
     if not batch:
         return {}
     try:
@@ -55,7 +54,10 @@ def _embed(sdk: GaitSDK, batch: list[EnrolledWalk]) -> dict[int, np.ndarray]:
         if len(suitable) == len(batch):
             raise GaitError(f"cannot embed a kept walk of {batch[error.index].name!r}: {error.reason}") from None
         return _embed(sdk, suitable)
-    return {walk.id: vector for walk, vector in zip(batch, vectors, strict=True)}
+    return {
+        walk.id: Evidence(vector, remeasure(walk.sequence), sdk.fingerprint)
+        for walk, vector in zip(batch, vectors, strict=True)
+    }
 
 
 def _suits(sdk: GaitSDK, walk: EnrolledWalk) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from gait_sdk.jsonable import Jsonable
-from gait_sdk.matching.matcher import Candidate
+from gait_sdk.matching.scoring.matcher import Candidate
 from gait_sdk.poses.sequence import PoseSequence
 
 

@@ -1,1 +1,1 @@
-"""From embeddings to decisions: is the walk usable, what did the camera add, and is the match beyond chance."""
+"""From a track to a decision: `quality` gates it, `evidence` describes it, `site` places it, `scoring` judges."""

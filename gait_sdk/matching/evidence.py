@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from gait_sdk.matching.measures import join, measure
+from gait_sdk.matching.quality import Quality, assess
 
 if TYPE_CHECKING:
-    from gait_sdk.matching.quality import Quality
     from gait_sdk.poses.sequence import PoseSequence
     from gait_sdk.sdk import GaitSDK
 
@@ -36,6 +36,11 @@ def observe(sdk: GaitSDK, qualities: Sequence[Quality], cameras: Sequence[str | 
         Evidence(embedding, measure(walk, quality.cadence), sdk.fingerprint, camera, walk.estimator)
         for embedding, walk, quality, camera in zip(sdk.embed(walks), walks, qualities, cameras, strict=True)
     ]
+
+
+def remeasure(walk: PoseSequence) -> np.ndarray:
+    """The measures of a walk that a gallery has kept, which today's gate need not pass."""
+    return measure(walk, assess(walk).cadence)
 
 
 def merge(pieces: Sequence[Evidence]) -> Evidence:

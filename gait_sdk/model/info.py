@@ -12,6 +12,7 @@ FORMAT_VERSION = 1
 METADATA_KEY = "lugan_gait"
 MAX_CHARACTERS = 4000  # a plan's name holds 4,095
 EMBEDDING_SIZE = 256
+HEAD_SIZE = 16  # the embedding joins part heads of this many values
 INPUT_NAME = "poses"
 OUTPUT_NAMES = {"embedder": "embedding", "generator": "views"}  # by role
 BUNDLED = Path(__file__).parent / "bundled" / "embedder.onnx"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from gait_sdk.matching.matcher import Candidate
+    from gait_sdk.matching.scoring.matcher import Candidate
     from gait_sdk.poses.sequence import PoseSequence
 
 

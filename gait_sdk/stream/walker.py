@@ -15,7 +15,7 @@ from gait_sdk.matching.quality import Quality, assess
 from gait_sdk.stream.history import History
 
 if TYPE_CHECKING:
-    from gait_sdk.matching.matcher import Candidate
+    from gait_sdk.matching.scoring.matcher import Candidate
     from gait_sdk.poses.sequence import PoseSequence
 
 # Seconds of walking. A track that ends before the last of these spends that look on its end.

@@ -10,7 +10,7 @@ import numpy as np
 from gait_sdk.engines import PLAN_SUFFIXES
 from gait_sdk.engines.base import gpu_index
 from gait_sdk.errors import GaitError
-from gait_sdk.matching.adapter import SiteAdapter
+from gait_sdk.matching.site.adapter import SiteAdapter
 from gait_sdk.sdk import GaitSDK
 from training.datasets import Dataset, WalkSet
 from training.datasets.dataset import some

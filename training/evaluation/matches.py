@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from gait_sdk.matching.distances import unit
+from gait_sdk.matching.walks import unit
 from training.datasets.labels import sorted_views
 
 ABSENT = np.iinfo(np.int32).max  # the rank of a probe whose person is not in that gallery

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from gait_sdk.cli.shell import printable
 from gait_sdk.files import atomic_path
-from gait_sdk.matching.det import det_figure
+from gait_sdk.matching.scoring.det import det_figure
 from training.datasets.labels import sorted_views
 from training.evaluation.report import VARIANTS, Report
 from training.evaluation.skeleton_plot import skeletons

@@ -30,9 +30,6 @@ class Index(Protocol):
     def update(self) -> int:
         """Take in the changes since the last call, and return how many vectors there are."""
 
-    def at(self, positions: np.ndarray) -> list[int]:
-        """The walks at these rising positions, in order of enrolment."""
-
     def nearest(self, query: np.ndarray, walks: int, people: int) -> list[int]:
         """This many walks with the largest inner products, and the best walk of each of this many closest people."""
 
@@ -102,3 +99,8 @@ class Database(ABC):
 
     def damaged(self, detail: object) -> GaitError:
         return GaitError(f"the gallery at {self.label} is damaged ({detail}): restore it from an export")
+
+
+def listed(numbers: Iterable[int]) -> str:
+    """For `IN (...)`, which takes neither a list as one value nor an empty one."""
+    return ",".join(f"{number:d}" for number in numbers) or "NULL"

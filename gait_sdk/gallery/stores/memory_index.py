@@ -29,9 +29,6 @@ class MemoryIndex:
         self._people = np.concatenate([self._people[:0], *(block.people for block in self._blocks)])
         return len(self._walks)
 
-    def at(self, positions: np.ndarray) -> list[int]:
-        return self._walks[positions].tolist()
-
     def nearest(self, query: np.ndarray, walks: int, people: int) -> list[int]:
         scores = np.empty(len(self._walks), np.float32)
         query, start = query.astype(np.float32), 0  # a float64 query would convert every block
@@ -42,7 +39,7 @@ class MemoryIndex:
         if len(found) < len(scores) and len(set(self._people[found].tolist())) < people:
             leaders = self._each_persons_best(scores)
             found = np.union1d(found, leaders[_largest(scores[leaders], people)])
-        return self.at(found)
+        return self._walks[found].tolist()
 
     def _each_persons_best(self, scores: np.ndarray) -> np.ndarray:
         best = np.full(self._people.max() + 1, -np.inf, np.float32)

@@ -215,11 +215,6 @@ class ServerIndex:
     def update(self) -> int:
         return self._db.value(f"SELECT count(*) {self._rows}")
 
-    def at(self, positions: np.ndarray) -> list[int]:
-        numbered = f"SELECT walk, row_number() OVER (ORDER BY walk) - 1 AS place {self._rows}"
-        sql = f"SELECT walk FROM ({numbered}) AS numbered WHERE place IN (SELECT unnest(?::bigint[]))"
-        return [walk for (walk,) in self._db.run(sql, positions.tolist())]
-
     def nearest(self, query: np.ndarray, walks: int, people: int) -> list[int]:
         # The subquery makes the server read the query's text once, not once a row.
         distance = f"vector OPERATOR({self._db.pgvector}.<#>) (SELECT {self._db.vector_in})"

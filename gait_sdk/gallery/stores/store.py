@@ -11,6 +11,7 @@ import numpy as np
 from gait_sdk.errors import GaitError, InputError, UnknownName
 from gait_sdk.gallery.labels import canonical, storable, without_spaces
 from gait_sdk.gallery.results import EnrolledWalk, Person
+from gait_sdk.gallery.stores.database import listed
 from gait_sdk.gallery.stores.schema import bucket, name_bucket, vector_tables
 from gait_sdk.gallery.stores.session import Session
 from gait_sdk.poses.sequence import PoseSequence
@@ -42,6 +43,10 @@ class Store(Session):
             walks[name][storable(camera)] += count
         return [Person(name, seen.total(), tuple(sorted(filter(None, seen)))) for name, seen in sorted(walks.items())]
 
+    def cameras(self) -> dict[str, int]:
+        rows = self.db.run("SELECT camera, count(*) FROM gait_walks WHERE camera IS NOT NULL GROUP BY camera")
+        return dict(sorted((str(storable(camera)), count) for camera, count in rows))
+
     def find(self, name: str) -> int | None:
         wanted = canonical(name)
         return next((person for person, stored in self._spelled_alike(name) if canonical(stored) == wanted), None)
@@ -60,6 +65,21 @@ class Store(Session):
 
     def read_walks(self, person: int) -> list[EnrolledWalk]:
         return self._read("w.person = ?", person)
+
+    def read_numbered(self, walks: Sequence[int]) -> list[EnrolledWalk]:
+        return self._read(f"w.id IN ({listed(walks)})")
+
+    def some_people(self, count: int) -> list[int]:
+        """A sample that seldom changes as others are enrolled."""
+        sql = "SELECT id FROM gait_people WHERE bucket IS NOT NULL ORDER BY bucket, id LIMIT ?"
+        return [person for (person,) in reversed(self.db.run(sql, count))]
+
+    def walk_numbers(self, people: Sequence[int]) -> list[tuple[Any, ...]]:
+        """These people's walks, as (person, walk)."""
+        return self.db.run(f"SELECT person, id FROM gait_walks WHERE person IN ({listed(people)}) ORDER BY id")
+
+    def owners(self, walks: Sequence[int]) -> list[int]:
+        return [one for (one,) in self.db.run(f"SELECT DISTINCT person FROM gait_walks WHERE id IN ({listed(walks)})")]
 
     def add(self, name: str, sequence: PoseSequence, camera: str | None) -> int | None:
         """The new walk's number, or None where this person already has this very walk."""

@@ -1,15 +1,15 @@
-"""What a site has fitted. An adapter and a calibration belong to one model; the chosen rate holds for all."""
+"""What a site has fitted. Its floors and its rate hold for every model; the rest belongs to one."""
 
 import json
-import logging
 from dataclasses import replace
 from typing import Any
 
 from gait_sdk.gallery.stores.database import Database
-from gait_sdk.matching.adapter import SiteAdapter
-from gait_sdk.matching.calibration import Calibration
+from gait_sdk.matching.scoring.calibration import Calibration
+from gait_sdk.matching.site.adapter import SiteAdapter
+from gait_sdk.model.info import EMBEDDING_SIZE
 
-log = logging.getLogger(__name__)
+_ANY_MODEL = ""  # in place of a fingerprint: the adapter that a model without its own takes
 
 
 class Tuning:
@@ -17,8 +17,9 @@ class Tuning:
 
     def __init__(self, db: Database, fingerprint: str) -> None:
         self._db, self._fingerprint = db, fingerprint
-        rows = db.run("SELECT adapter, calibration FROM gait_tuning WHERE fingerprint = ?", fingerprint)
-        self.stored_adapter: bytes | None = rows[0][0] if rows else None
+        sql = "SELECT adapter, calibration FROM gait_tuning WHERE fingerprint IN (?, ?) ORDER BY length(fingerprint)"
+        rows = db.run(sql, fingerprint, _ANY_MODEL)[::-1]
+        self.stored_adapter: bytes | None = next((adapter for adapter, _ in rows if adapter is not None), None)
         self.stored_calibration: str | None = rows[0][1] if rows else None
 
     def adapter(self) -> SiteAdapter | None:
@@ -34,23 +35,20 @@ class Tuning:
         rate = self._db.value("SELECT rate FROM gait_state")
         return calibration if rate is None else replace(calibration, rate=rate)
 
-    def is_only_for_other_models(self) -> bool:
-        tuned = [fingerprint for (fingerprint,) in self._db.run("SELECT fingerprint FROM gait_tuning")]
-        return bool(tuned) and self._fingerprint not in tuned
-
     def set_adapter(self, adapter: SiteAdapter) -> None:
-        """Also drops the site's calibration, which described scores under the adapter before."""
-        if self.stored_calibration:
-            log.warning("A new adapter replaces the site's calibration with the model's own. Calibrate again.")
-        self._save(adapter.to_bytes(), None)
+        """Other models' adapters go, since they describe the cameras as they were."""
+        self._db.run("UPDATE gait_tuning SET adapter = NULL")
+        self._save(self._fingerprint, "adapter", adapter.to_bytes())
+        floors = replace(SiteAdapter.neutral(EMBEDDING_SIZE), floors=adapter.floors)
+        self._save(_ANY_MODEL, "adapter", floors.to_bytes() if adapter.floors else None)
 
     def set_calibration(self, calibration: Calibration) -> None:
-        self._save(self.stored_adapter, json.dumps(calibration.to_dict()))
+        self._save(self._fingerprint, "calibration", json.dumps(calibration.to_dict()))
         self._db.run("UPDATE gait_state SET rate = ?", float(calibration.rate))
 
-    def _save(self, adapter: bytes | None, calibration: str | None) -> None:
-        self._db.run("DELETE FROM gait_tuning WHERE fingerprint = ?", self._fingerprint)
-        self._db.run("INSERT INTO gait_tuning VALUES (?, ?, ?)", self._fingerprint, adapter, calibration)
+    def _save(self, fingerprint: str, column: str, value: object) -> None:
+        self._db.run("INSERT INTO gait_tuning VALUES (?, NULL, NULL) ON CONFLICT DO NOTHING", fingerprint)
+        self._db.run(f"UPDATE gait_tuning SET {column} = ? WHERE fingerprint = ?", value, fingerprint)
 
 
 def clear_tuning(db: Database) -> None:
@@ -60,6 +58,9 @@ def clear_tuning(db: Database) -> None:
 
 def copy_tuning(source: Database, target: Database) -> None:
     """Fill in what the target has not set itself."""
-    rows = source.run("SELECT fingerprint, adapter, calibration FROM gait_tuning")
+    rows = [
+        (fingerprint, adapter and SiteAdapter.from_bytes(adapter).to_bytes(), calibration)  # without passwords
+        for fingerprint, adapter, calibration in source.run("SELECT fingerprint, adapter, calibration FROM gait_tuning")
+    ]
     target.run_many("INSERT INTO gait_tuning VALUES (?, ?, ?) ON CONFLICT DO NOTHING", rows)
     target.run("UPDATE gait_state SET rate = ? WHERE rate IS NULL", source.value("SELECT rate FROM gait_state"))

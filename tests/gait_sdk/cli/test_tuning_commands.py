@@ -37,7 +37,7 @@ def test_adapt_then_calibrate_then_reset(gait, sdk):
     calibrated = gait("calibrate", "g.db", "people", "--rate", "0.002", "--plot", "det.png", "--json")
     assert json.loads(calibrated.stdout) == {"walks": 2 * PEOPLE, "people": PEOPLE, "rate": 0.002}
     assert Path("det.png").read_bytes().startswith(b"\x89PNG")
-    assert tuning(sdk)[0] == adapter and tuning(sdk)[1].level != models.level
+    assert tuning(sdk)[0] == adapter and tuning(sdk)[1].spread != models.spread
     assert "0.2% of strangers" in gait("calibrate", "g.db", "people").stdout
 
     assert gait("adapt", "g.db", "--reset").exit_code == 0

@@ -92,7 +92,7 @@ def test_bad_arguments_name_their_cause(gallery, walks):
         ("give fps", lambda: gallery.identify(walk.keypoints)),
         ("give fps", lambda: gallery.verify("Ana", walk.keypoints)),
         ("several tracks", lambda: gallery.enroll("Eve", tracks)),
-        ("one walk at a time", lambda: gallery.identify(tracks)),
+        ("several tracks of one recording", lambda: gallery.identify(tracks)),
         ("k must", lambda: gallery.identify(walk, k=0)),
         ("rate", lambda: gallery.identify(walk, rate=2)),
         ("must be text", lambda: gallery.enroll(7, walk)),

@@ -26,24 +26,27 @@ def test_an_adapter_is_used_from_then_on_by_everyone(gallery, location, sdk, wal
     assert gallery.identify(walks["Dara"][4], camera="right") == before
 
 
-def test_a_calibration_is_stored_and_only_its_rate_outlives_a_new_adapter(gallery, location, sdk, walks, site, caplog):
+def test_a_calibration_is_stored_and_outlives_a_new_adapter(gallery, location, sdk, walks, site):
     sequences, names, cameras = site
     calibration = gallery.calibrate(sequences, names, cameras, rate=0.05)
     with Gallery(location, sdk) as other:
         assert other.calibration.to_dict() == calibration.to_dict()
         assert other.verify("Ana", walks["Ana"][0]).rate == 0.05
     gallery.adapt(sequences, cameras)
-    assert gallery.calibration.rate == 0.05 and "Calibrate again" in caplog.text
+    assert gallery.calibration == calibration
 
 
-def test_a_new_model_keeps_the_rate_and_asks_to_adapt_again(gallery, location, toy, walks, site, caplog):
+def test_a_new_model_keeps_the_rate_and_the_floors(gallery, location, toy, walks, site):
     sequences, names, cameras = site
     gallery.adapt(sequences, cameras)
     gallery.calibrate(sequences, names, cameras, rate=0.05)
     with Gallery(location, toy("new")) as new:
-        assert new.adapter is None and new.verify("Ana", walks["Ana"][0]).rate == 0.05
-    assert "another model" in caplog.text
-    assert gallery.adapter is not None
+        assert new.verify("Ana", walks["Ana"][0]).rate == 0.05
+        assert not new.adapter.offsets and gallery.adapter.offsets
+        kept, fitted = (
+            {camera: floor.to_list() for camera, floor in each.adapter.floors.items()} for each in (new, gallery)
+        )
+        assert kept == fitted and len(kept) == 3
 
 
 def test_labels_must_match_the_walks(gallery, site):

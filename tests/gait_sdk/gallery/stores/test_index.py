@@ -6,6 +6,8 @@ import pytest
 from gait_sdk import PoseSequence
 from gait_sdk.gallery.stores import open_store
 from gait_sdk.gallery.stores.vectors import Vectors
+from gait_sdk.matching.evidence import Evidence
+from gait_sdk.matching.measures import MEASURES
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -23,16 +25,17 @@ def test_search_is_exact_through_any_changes(location, monkeypatch, seed):
                     walk = writer.add(f"p{rng.integers(8)}", PoseSequence(rng.random((1, 17, 3)), 30), None)
                     vector = rng.normal(size=256)
                     truth[walk] = (vector / np.linalg.norm(vector)).astype(np.float32)
-                    Vectors(writer.db, "model").extend({walk: truth[walk]}, walk)
+                    Vectors(writer.db, "model").extend(
+                        {walk: Evidence(truth[walk], np.zeros((), MEASURES), "model")}, walk
+                    )
             query = rng.normal(size=256)
             with reader.transaction():
                 vectors = Vectors(reader.db, "model")
                 index = index or vectors.open_index()
                 assert index.update() == len(truth)
-                assert sorted(index.at(np.arange(0, len(truth), 2))) == sorted(truth)[::2]
                 found = index.nearest(query, 2, 4)
                 ranked = sorted(truth, key=lambda walk: -truth[walk] @ query)
-                owners = [vectors.fetch([walk]).names[0] for walk in ranked]
+                owners = [vectors.fetch([walk])[1].names[0] for walk in ranked]
                 leaders = [ranked[owners.index(name)] for name in dict.fromkeys(owners)]
                 assert sorted(found) == sorted({*ranked[:2], *leaders[:4]})
-                np.testing.assert_array_equal(vectors.fetch(found).vectors, [truth[walk] for walk in sorted(found)])
+                np.testing.assert_array_equal(vectors.fetch(found)[1].vectors, [truth[walk] for walk in sorted(found)])

@@ -9,6 +9,7 @@ import pytest
 from gait_sdk import GaitError, Gallery, PoseSequence
 from gait_sdk.gallery.stores import open_store
 from gait_sdk.gallery.stores.vectors import Vectors
+from gait_sdk.matching.evidence import Evidence
 
 
 @pytest.fixture
@@ -53,7 +54,9 @@ def test_no_stale_copy_survives_much_coming_and_going(location):
                     poses = np.ones((rng.integers(1, 12), 17, 3), np.float32)
                     poses[..., :2] = numbers
                     walk = store.add(name, PoseSequence(poses, 30), name)
-                    Vectors(store.db, "model").extend({walk: np.tile(numbers, 128)}, walk)
+                    Vectors(store.db, "model").extend(
+                        {walk: Evidence(np.tile(numbers, 128), np.tile(numbers, 20), "")}, walk
+                    )
                     present.append(name)
             with store.transaction("write"):
                 for _ in range(900):

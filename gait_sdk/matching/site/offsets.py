@@ -11,8 +11,9 @@ from itertools import combinations
 
 import numpy as np
 
-from gait_sdk.matching.damping import damp, damping_rows
-from gait_sdk.matching.distances import NEAREST, log_distances, unit
+from gait_sdk.matching.site.damping import damp, damping_rows
+from gait_sdk.matching.site.distances import NEAREST, log_distances
+from gait_sdk.matching.walks import unit
 
 SAME_PERSON = 0.2  # walks closer than this share of a wide distance between walks count as one person's
 FEW_PEOPLE, ENOUGH_PEOPLE = 4, 7  # between these, a view comes to be trusted

@@ -7,10 +7,8 @@ from statistics import NormalDist
 import numpy as np
 from matplotlib.figure import Figure
 
-from gait_sdk.errors import GaitError
-from gait_sdk.files import atomic_path
-from gait_sdk.matching.distances import log_distances
-from gait_sdk.matching.strangers import People
+from gait_sdk.errors import InputError
+from gait_sdk.figures import save_figure
 
 Percents = Sequence[float] | np.ndarray
 
@@ -34,22 +32,14 @@ def det_figure(curves: Mapping[str, tuple[Percents, Percents]], title: str) -> F
     return figure
 
 
-def plot_site(vectors: np.ndarray, names: Sequence[str], rate: float, target: Path) -> None:
-    """Each walk is claimed to be each person in turn, and meets that person's nearest other walk."""
-    if target.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise GaitError(f"cannot write {target}: the plot's name must end in .png, .svg or .pdf")
-    people, distances = People(names), log_distances(vectors, vectors)
-    np.fill_diagonal(distances, np.inf)
-    nearest, own = people.nearest(distances), people.own()
-    genuine = np.sort(nearest[own & np.isfinite(nearest)])
+def plot_site(genuine: np.ndarray, impostor: np.ndarray, rate: float, title: str, target: Path) -> None:
+    """From the scores of true claims and of false ones."""
     if not len(genuine):
-        raise GaitError("a DET plot needs someone with two usable walks")
+        raise InputError("a DET plot needs someone with two usable walks")
     accepts = np.sort(np.append(np.geomspace(1e-4, 1, 200), rate))
-    rejects = 1 - np.searchsorted(genuine, np.quantile(nearest[~own], accepts), "right") / len(genuine)
+    rejects = np.searchsorted(np.sort(genuine), np.quantile(impostor, 1 - accepts)) / len(genuine)
     label = f"{rejects[np.searchsorted(accepts, rate)]:.0%} false rejects at {100 * rate:g}% false accepts"
-    figure = det_figure({label: (100 * accepts, 100 * rejects)}, f"{len(names):,} walks of {len(people):,} people")
-    with atomic_path(target) as partial:
-        figure.savefig(partial, dpi=110)
+    save_figure(det_figure({label: (100 * accepts, 100 * rejects)}, title), target)
 
 
 def _deviate(percent: Percents) -> np.ndarray:

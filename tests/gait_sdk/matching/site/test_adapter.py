@@ -112,7 +112,7 @@ def test_too_little_to_learn_from_changes_nothing(make_site):
     site = make_site()
     for walks in (site.film(range(50), [0]), site.film(range(3), CAMERAS)):
         adapter = fit(walks)
-        assert adapter.cameras == [] and adapter.shift == 0
+        assert adapter.cameras == []
         np.testing.assert_allclose(adapter.apply(walks.vectors, walks.cameras), walks.vectors, atol=1e-6)
     assert SiteAdapter.fit(np.ones((40, 8)), ["a", "b"] * 20).cameras == []
     assert SiteAdapter.fit(walks.vectors, [None] * len(walks.vectors)).cameras == []
@@ -140,7 +140,7 @@ def test_any_embeddings_give_an_adapter_that_survives_storage(seed, walks, camer
     vectors, labels = rng.normal(size=(walks, size)), rng.integers(cameras, size=walks)
     adapter = SiteAdapter.fit(vectors, labels)
     stored = SiteAdapter.from_bytes(adapter.to_bytes())
-    assert np.isfinite(adapter.apply(vectors, labels)).all() and stored.shift == adapter.shift
+    assert np.isfinite(adapter.apply(vectors, labels)).all()
     assert (stored.apply(vectors, labels) == adapter.apply(vectors, labels)).all()
 
 
@@ -158,8 +158,13 @@ def test_bad_input_names_its_cause(adapter, make_site):
         ("of 48 values", lambda: adapter.apply(vectors[:, :5], list("abc"))),
         ("up to 500", lambda: SiteAdapter.fit(np.ones((2505, 2)), np.arange(2505) // 5)),
         ("damaged", lambda: SiteAdapter.from_bytes(adapter.to_bytes()[:-9])),
-        ("damaged", lambda: SiteAdapter.from_bytes(json.dumps(stored | {"shift": float("nan")}).encode())),
-        ("upgrade", lambda: SiteAdapter.from_bytes(json.dumps(stored | {"version": 2}).encode())),
+        (
+            "damaged",
+            lambda: SiteAdapter.from_bytes(
+                json.dumps(stored | {"floors": [["door", None, [float("nan")] * 113]]}).encode()
+            ),
+        ),
+        ("upgrade", lambda: SiteAdapter.from_bytes(json.dumps(stored | {"version": 3}).encode())),
     ]:
         with pytest.raises(GaitError, match=cause):
             call()

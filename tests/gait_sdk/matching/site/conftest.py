@@ -1,12 +1,12 @@
 """Embeddings with a known structure, so that these tests hold for any model."""
 
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from gait_sdk.matching.distances import unit
-from gait_sdk.matching.walks import NamedWalks
+from gait_sdk.matching.walks import unit
 
 SIZE, TRAITS, NUISANCES = 48, 12, 3
 
@@ -31,12 +31,12 @@ class Site:
         traits[:, :NUISANCES] += 0.6 * self.rng.normal(size=(len(rows), NUISANCES))
         vectors = np.zeros((len(rows), SIZE), np.float32)
         vectors[:, 0], vectors[:, 1 : TRAITS + 1] = 1, self.spread * traits
-        return NamedWalks(unit(vectors), list(map(str, person)), list(map(str, camera)))
+        return SimpleNamespace(vectors=unit(vectors), cameras=list(map(str, camera)))
 
     @staticmethod
     def join(*parts):
-        names, cameras = ([label for part in parts for label in getattr(part, key)] for key in ("names", "cameras"))
-        return NamedWalks(np.concatenate([part.vectors for part in parts]), names, cameras)
+        cameras = [camera for part in parts for camera in part.cameras]
+        return SimpleNamespace(vectors=np.concatenate([part.vectors for part in parts]), cameras=cameras)
 
 
 @pytest.fixture(scope="session")

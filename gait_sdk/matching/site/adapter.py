@@ -4,18 +4,19 @@ import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
-from gait_sdk.matching.cameras import FEW_PEOPLE, Site, crowds
-from gait_sdk.matching.damping import damp
-from gait_sdk.matching.distances import at_most, log_distances, shift_between, unit
-from gait_sdk.matching.walks import per_walk
+from gait_sdk.errors import GaitError, InputError
+from gait_sdk.matching.site.damping import damp
+from gait_sdk.matching.site.floor import Floor
+from gait_sdk.matching.site.offsets import FEW_PEOPLE, Site, crowds
+from gait_sdk.matching.walks import Camera, at_most, per_walk, unit
+from gait_sdk.urls import hide_passwords
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_WALKS = 400  # of each view: more add time and nothing else
 MOST_VIEWS = 500
 
@@ -27,12 +28,12 @@ class SiteAdapter:
     offsets: dict[str, np.ndarray] = field(repr=False)  # by camera; one that saw too few people has none
     damping: np.ndarray = field(repr=False)  # [K, D]
     centre: np.ndarray = field(repr=False)  # [D]: what all of the site's walks share
-    shift: float = 0.0  # what it adds to strangers' log distances, uncentred, and so to thresholds
+    floors: dict[Camera, Floor] = field(default_factory=dict, repr=False)  # a gallery's; they suit any model
 
     @property
     def cameras(self) -> list[str]:
         """Those that it corrects. Without any, it changes nothing."""
-        return list(self.offsets)
+        return list(dict.fromkeys([*self.offsets, *(str(name) for name, _ in self.floors)]))
 
     @classmethod
     def neutral(cls, size: int) -> "SiteAdapter":
@@ -46,7 +47,7 @@ class SiteAdapter:
         """
         vectors = _unit_rows(embeddings)
         if vectors.ndim != 2 or not len(vectors):
-            raise GaitError(f"an adapter is fitted to embeddings [walks, values], not to shape {vectors.shape}")
+            raise InputError(f"an adapter is fitted to embeddings [walks, values], not to shape {vectors.shape}")
         names = _labels(cameras, len(vectors), "cameras")
         ways = [None] * len(vectors) if directions is None else _labels(directions, len(vectors), "directions")
         rows: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
@@ -57,7 +58,7 @@ class SiteAdapter:
             view: vectors[at_most(np.array(own), MOST_WALKS)] for view, own in rows.items() if len(own) > FEW_PEOPLE
         }
         if len(views) > MOST_VIEWS:
-            raise GaitError(f"an adapter takes up to {MOST_VIEWS} pairs of camera and direction, not {len(views)}")
+            raise InputError(f"an adapter takes up to {MOST_VIEWS} pairs of camera and direction, not {len(views)}")
         weighed = zip(views, crowds(list(views.values())) if views else [], strict=True)
         seen = {view: crowd for view, crowd in weighed if crowd.people > FEW_PEOPLE}
         if len(seen) < 2:
@@ -67,18 +68,16 @@ class SiteAdapter:
         for (name, _), offset in zip(seen, site.offsets(), strict=True):
             by_camera[name].append(offset)
         offsets = {name: np.mean(own, 0).astype(np.float32) for name, own in by_camera.items()}
-        unshifted = cls(offsets, site.damping(), site.centre().astype(np.float32))
-        moves = [unshifted._move(crowd.vectors, name) for (name, _), crowd in seen.items()]
-        return replace(unshifted, shift=float(np.mean(moves)))
+        return cls(offsets, site.damping(), site.centre().astype(np.float32))
 
     def apply(self, embeddings: Any, cameras: Any, *, centred: bool = True) -> np.ndarray:
         """[N, D] and N cameras, or [D] and one, to float32 of unit length. A camera may be unknown, or None.
 
-        Centred embeddings rank people better. Galleries leave them uncentred, which tells strangers apart better.
+        Centred embeddings rank people better.
         """
         vectors = _unit_rows(embeddings)
         if vectors.ndim not in (1, 2) or vectors.shape[-1] != self.damping.shape[1]:
-            raise GaitError(f"this adapter takes embeddings of {self.damping.shape[1]} values, not {vectors.shape}")
+            raise InputError(f"this adapter takes embeddings of {self.damping.shape[1]} values, not {vectors.shape}")
         rows = np.atleast_2d(vectors)
         alone = cameras is None or isinstance(cameras, str | int | np.integer)
         for row, name in zip(
@@ -90,8 +89,12 @@ class SiteAdapter:
 
     def to_bytes(self) -> bytes:
         offsets = {name: offset.tolist() for name, offset in self.offsets.items()}
-        fields = {"centre": self.centre.tolist(), "damping": self.damping.tolist(), "shift": self.shift}
-        return json.dumps({"version": FORMAT_VERSION, "offsets": offsets, **fields}).encode()
+        fields = {
+            "centre": self.centre.tolist(),
+            "damping": self.damping.tolist(),
+        }
+        floors = [[*camera, floor.to_list()] for camera, floor in self.floors.items()]
+        return json.dumps({"version": FORMAT_VERSION, "offsets": offsets, "floors": floors, **fields}).encode()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "SiteAdapter":
@@ -99,21 +102,17 @@ class SiteAdapter:
             fields = json.loads(stored)
             if fields["version"] > FORMAT_VERSION:
                 raise GaitError(f"the adapter has format version {fields['version']}: upgrade lugan-gait to read it")
-            centre, shift = np.array(fields["centre"], np.float32).ravel(), float(fields["shift"])
+            centre = np.array(fields["centre"], np.float32).ravel()
             size = len(centre)
-            offsets = {name: np.array(row, np.float32).reshape(size) for name, row in fields["offsets"].items()}
+            offsets = {
+                hide_passwords(name): np.array(row, np.float32).reshape(size) for name, row in fields["offsets"].items()
+            }
             rows = np.array(fields["damping"], np.float32).reshape(-1, size)
-            np.asarray_chkfinite(np.concatenate([rows, centre, *offsets.values(), shift], axis=None))
+            np.asarray_chkfinite(np.concatenate([rows, centre, *offsets.values()], axis=None))
+            floors = {(name, tool): Floor.from_list(floor) for name, tool, floor in fields.get("floors", ())}
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise GaitError(f"the adapter is damaged ({type(error).__name__}: {error}): adapt again") from error
-        return cls(offsets, rows, centre, shift)
-
-    def _move(self, vectors: np.ndarray, camera: str) -> float:
-        pairs = np.triu_indices(len(vectors), 1)
-        before, after = (
-            log_distances(each, each)[pairs] for each in (vectors, self.apply(vectors, camera, centred=False))
-        )
-        return shift_between(before, after)
+        return cls(offsets, rows, centre, floors)
 
 
 def _unit_rows(embeddings: Any) -> np.ndarray:
@@ -121,9 +120,9 @@ def _unit_rows(embeddings: Any) -> np.ndarray:
     try:
         vectors = np.asarray_chkfinite(embeddings, np.float32)
     except (TypeError, ValueError) as error:
-        raise GaitError(f"embeddings must be an array of finite numbers: {error}") from error
+        raise InputError(f"embeddings must be an array of finite numbers: {error}") from error
     if not vectors.ndim or not vectors.any(-1).all():
-        raise GaitError("embeddings must be vectors, and none may be all zeros")
+        raise InputError("embeddings must be vectors, and none may be all zeros")
     return unit(vectors)
 
 

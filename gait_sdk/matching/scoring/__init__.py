@@ -1,0 +1,1 @@
+"""From evidence to a decision: centre, whiten, likelihood ratio, threshold."""

@@ -1,0 +1,34 @@
+"""Noticing that a camera was moved or zoomed: the people who pass it all seem to have changed size alike."""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable
+
+import numpy as np
+
+from gait_sdk.matching.walks import Groups
+
+SHIFTS = np.outer([-1, 1], np.geomspace(0.03, 0.8, 16)).reshape(-1, 1)  # of ln size
+WINDOW = 24  # walks
+# In nats. It takes three people, so that one tall visitor who passes all day is not taken for a zoom.
+_EACH, _ALARM = 3.0, 7.0
+
+
+class DriftMonitor:
+    """Holds the latest walks' evidence in memory, for each camera."""
+
+    def __init__(self) -> None:
+        self.moved: set[Hashable] = set()
+        self._recent: defaultdict[Hashable, deque[tuple[int, np.ndarray]]] = defaultdict(lambda: deque(maxlen=WINDOW))
+
+    def add(self, camera: Hashable, walker: int, ratios: np.ndarray) -> None:
+        """`ratios` are one walk's log-likelihood ratios for each of `SHIFTS` against none. `walker` is who it seems."""
+        recent = self._recent[camera]
+        recent.append((walker, ratios))
+        # The usual case is settled without grouping.
+        if camera not in self.moved and ratios.max() <= 0:
+            return
+        walkers, rows = zip(*recent, strict=True)
+        if Groups(walkers).sum(np.array(rows)).clip(-_EACH, _EACH).sum(0).max() > _ALARM:
+            self.moved.add(camera)
+        else:
+            self.moved.discard(camera)
