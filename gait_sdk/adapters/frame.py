@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 from gait_sdk.poses.arrays import as_numbers
+from gait_sdk.poses.joints import pick_joints
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.units import check_fps
-from gait_sdk.readers.joints import pick_joints
 from gait_sdk.tracking import split_tracks
 
 
@@ -24,21 +24,21 @@ def make_frame(points: Any, scores: Any = None, ids: Any = None) -> PoseFrame:
     if not poses.size:
         return PoseFrame(np.empty((0, 17, 3), np.float32))
     if poses.ndim != 3 or poses.shape[2] not in (2, 3):
-        raise GaitError(f"one frame's keypoints have the shape [people, joints, 2 or 3], not {list(poses.shape)}")
+        raise InputError(f"one frame's keypoints have the shape [people, joints, 2 or 3], not {list(poses.shape)}")
     if scores is not None:
         scores = _on_host(scores)
         if scores.shape != poses.shape[:2]:
-            raise GaitError(f"the scores have the shape {list(scores.shape)}, and {list(poses.shape[:2])} is needed")
+            raise InputError(f"the scores have the shape {list(scores.shape)}, and {list(poses.shape[:2])} is needed")
         poses = np.concatenate([poses[..., :2], np.maximum(scores, 0)[..., None]], axis=-1)
     if ids is not None:
         ids = _on_host(ids).astype(np.int64).ravel()
         if len(ids) != len(poses):
-            raise GaitError(f"there are {len(ids)} track ids for {len(poses)} people")
+            raise InputError(f"there are {len(ids)} track ids for {len(poses)} people")
     return PoseFrame(pick_joints(poses), ids)
 
 
-def wrong_type(expected: str, value: Any) -> GaitError:
-    return GaitError(f"expected {expected}, not {type(value).__name__}")
+def wrong_type(expected: str, value: Any) -> InputError:
+    return InputError(f"expected {expected}, not {type(value).__name__}")
 
 
 def _on_host(values: Any) -> np.ndarray:

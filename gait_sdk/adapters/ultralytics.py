@@ -3,7 +3,7 @@
 from typing import Any
 
 from gait_sdk.adapters.frame import PoseFrame, make_frame, wrong_type
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 
 
 def from_ultralytics(result: Any) -> PoseFrame:
@@ -14,6 +14,6 @@ def from_ultralytics(result: Any) -> PoseFrame:
         raise wrong_type("one frame's Ultralytics Results", result)
     if result.keypoints is None:
         if result.boxes is not None and len(result.boxes):
-            raise GaitError("these Ultralytics results hold boxes but no keypoints: use a -pose model")
+            raise InputError("these Ultralytics results hold boxes but no keypoints: use a -pose model")
         return make_frame([])
     return make_frame(result.keypoints.data, ids=getattr(result.boxes, "id", None))

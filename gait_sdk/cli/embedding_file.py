@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
+from gait_sdk.errors import InputError
 from gait_sdk.files import private_path
 from gait_sdk.matching.quality import assess
 from gait_sdk.poses.sequence import PoseSequence
@@ -37,9 +37,9 @@ def json_line(record: dict[str, Any]) -> str:
 def check_target(path: Path) -> None:
     """Refuse, before the work is done, a path that cannot be written or that holds something else."""
     if path.suffix.lower() not in _WRITERS or not path.parent.is_dir():
-        raise GaitError(f"cannot write {path}: it needs a .npz or .jsonl name, in a folder that exists")
+        raise InputError(f"cannot write {path}: it needs a .npz or .jsonl name, in a folder that exists")
     if path.exists() and path.stat().st_size and not _holds_embeddings(path):
-        raise GaitError(f"cannot write {path}: it exists, and holds something other than embeddings")
+        raise InputError(f"cannot write {path}: it exists, and holds something other than embeddings")
 
 
 def _holds_embeddings(path: Path) -> bool:

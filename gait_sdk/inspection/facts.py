@@ -1,5 +1,6 @@
 """What a pose file holds, and whether its tracks can name someone: the facts behind `gait inspect`."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,11 @@ class Inspection:
 def inspect_file(path: Path, options: ReadOptions) -> Inspection:
     contents = read_contents(path, options)
     needs = missing_settings(contents, options)
-    options = replace(options, fps=options.fps or _STAND_IN_FPS, image_size=options.image_size or _STAND_IN_SIZE)
+    options = replace(
+        options,
+        fps=options.fps or _STAND_IN_FPS,
+        image_size=options.image_size or contents.image_size or _STAND_IN_SIZE,
+    )
     tracks = with_distinct_ids(make_tracks(contents, path, options))
     timed = NEEDS_FPS not in needs
     rows = [_track_facts(track, timed, needs) for track in tracks]
@@ -50,9 +55,10 @@ def inspect_file(path: Path, options: ReadOptions) -> Inspection:
 
 
 def _counts(contents: Contents) -> dict[str, int]:
-    crowds = [
-        np.unique(video.frames[video.keypoints.any(axis=(1, 2))], return_counts=True)[1] for video in contents.videos
-    ]
+    recordings = defaultdict(list)  # saved tracks and a video's passes come one by one
+    for video in contents.videos:
+        recordings[video.recording].append(video.frames[video.keypoints.any(axis=(1, 2))])
+    crowds = [np.unique(np.concatenate(frames), return_counts=True)[1] for frames in recordings.values()]
     return {
         "videos": len(crowds),
         "frames": sum(map(len, crowds)),

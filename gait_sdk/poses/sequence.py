@@ -61,6 +61,19 @@ def spread_over_frames(frames: np.ndarray, poses: np.ndarray) -> np.ndarray:
     return keypoints
 
 
+def fill_between(keypoints: np.ndarray, most: int) -> np.ndarray:
+    """[T,17,3] with each run of at most `most` empty frames drawn in between the poses at its ends."""
+    seen, empty = (np.flatnonzero(keypoints[..., 2].any(axis=1) == wanted) for wanted in (True, False))
+    empty = empty[(empty > seen[0]) & (empty < seen[-1])] if len(seen) else seen
+    after = np.searchsorted(seen, empty)
+    short = seen[after] - seen[after - 1] <= most + 1
+    empty, start, end = empty[short], seen[after[short] - 1], seen[after[short]]
+    share, filled = ((empty - start) / (end - start))[:, None, None], keypoints.copy()
+    in_both = (keypoints[start, :, 2:] > 0) & (keypoints[end, :, 2:] > 0)
+    filled[empty] = in_both * ((1 - share) * keypoints[start] + share * keypoints[end])
+    return filled
+
+
 def _as_frames(poses: Any) -> np.ndarray:
     array = as_numbers(poses)
     if array.ndim and not len(array):

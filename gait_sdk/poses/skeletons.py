@@ -30,6 +30,8 @@ SKELETONS = {
 
 _H36M_LIMBS = (11, 14, 12, 15, 13, 16, 4, 1, 5, 2, 6, 3)  # its neck and head are none of COCO's face points
 
+PHANTOM_SCORE = 0.4  # the mean over the joints of a figure on an empty picture stays below this
+
 # Beyond this float32 no longer holds whole pixels, so the value is a placeholder and not a position.
 MAX_VALUE = 1e7
 _ZERO_RECORD = np.zeros(1, "V12")
@@ -91,6 +93,15 @@ def _missing(joints: np.ndarray) -> np.ndarray:
 def is_depth(third: np.ndarray) -> bool:
     """Whether the joints' third values are depth and not confidence. -1 is a common mark for a missing joint."""
     return bool((third < 0).any() and ((third < 0) & (third != -1)).mean() > 0.2)
+
+
+def is_phantom(scores: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """Which of MMPose's figures, with `scores` [N,J] and `boxes` [N,4], it drew on a picture in which it found no one.
+
+    Their box is the whole picture. So is that of someone in a cropped picture, whose joints are sure.
+    """
+    is_whole_picture = (boxes[:, :2] == 0).all(axis=1) & (boxes[:, 2:] == np.floor(boxes[:, 2:])).all(axis=1)
+    return is_whole_picture & (scores[:, :17].mean(axis=1) < PHANTOM_SCORE)
 
 
 def check_skeleton(shape: tuple[int, ...]) -> None:

@@ -14,6 +14,7 @@ NEEDS_SIZE = (
     "the coordinates run from 0 to 1, so the picture's size is needed: "
     "give image_size=(width, height), or --image-size WIDTHxHEIGHT"
 )
+_A_WALK = 17 * 20  # joints: more than one frame's people have
 _SURELY_PIXELS = 16.0  # no estimator puts a joint this many pictures outside the picture
 
 
@@ -39,11 +40,25 @@ def _number(value: Any) -> float:
 
 
 def is_normalised(keypoints: np.ndarray) -> bool:
-    """Whether `to_coco`'s output is in shares of the picture. Estimators guess some joints outside it."""
+    """Whether `to_coco`'s output is in shares of the picture. Estimators guess some joints outside it.
+
+    Small coordinates around zero are neither that nor pixels, and are refused.
+    """
     if not keypoints.size or keypoints.flat[0] > _SURELY_PIXELS or np.abs(keypoints[..., :2]).max() > _SURELY_PIXELS:
         return False
     points = keypoints[keypoints[..., 2] > 0][:, :2]
+    if _is_centred(points):
+        raise InputError(
+            "the coordinates lie around zero, like metres from the hips, so nothing says whether x and y have one "
+            "scale: give the positions in the picture, in pixels or from 0 to 1"
+        )
     return bool(len(points) and np.ptp(points, axis=0).any() and (np.abs(points - 0.5) <= 1).mean() >= 0.8)
+
+
+def _is_centred(points: np.ndarray) -> bool:
+    """Someone who enters the picture is partly outside it, but on one side only and not for long."""
+    below = (points < 0).mean(axis=0) if len(points) else np.zeros(2)
+    return bool(below.min() > 0.15 or (below.max() > 0.3 and len(points) > _A_WALK))
 
 
 def to_pixels(keypoints: np.ndarray, image_size: ImageSize | None) -> np.ndarray:

@@ -1,104 +1,188 @@
-"""Gathering a text file's poses into arrays as they are parsed, and sorting them into videos."""
+"""Gathering a file's poses as its rows come, and choosing the columns that hold the body."""
 
-import unicodedata
-from array import array
-from collections.abc import Iterator
-from dataclasses import replace
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from gait_sdk.errors import GaitError
-from gait_sdk.readers.contents import MAX_POSES, Detections
-from gait_sdk.readers.numbering import frames_from_times, group_rows, number_frames, split_restarts
+from gait_sdk.errors import InputError
+from gait_sdk.poses.anatomy import sample
+from gait_sdk.poses.joints import NEEDED, coco_joints, pick_joints, wrong_joints
+from gait_sdk.poses.skeletons import is_depth
+from gait_sdk.poses.units import MIN_IMAGE_SIDE
+from gait_sdk.readers.contents import MAX_POSES, Contents
+from gait_sdk.readers.mapper import Poses, find_labels, find_poses
+from gait_sdk.readers.names import IN_SPACE, OTHER, POSE, X, Z, seconds_per_tick, value_of, words
+from gait_sdk.readers.nesting import unnest
+from gait_sdk.readers.recordings import Label, Recordings, combine, encode, one_number
+from gait_sdk.readers.rows import Rows, probe
+from gait_sdk.readers.text import some
 
-NO_ID = -1
-BLOCK = 2048  # poses that a reader holds as Python objects before it packs them
+_MAX_CONFIDENCE = 1.5  # heat maps overshoot 1 a little
+_MAX_JOINTS = 600  # MediaPipe's face, hands and body together have 543
+_STORED = ("fps", "width", "height")
+_PATIENCE = 32  # groups of columns that are tried; and blocks, before a file that has shown no body is refused
+# What gives a format away among its names and version, and the estimator where only one writes it.
+_SIGNS = (
+    ("JSON", "keypoint_scores", "MMPose JSON", None),
+    ("JSON", "(?i)^alphapose|category_id.* idx", "AlphaPose JSON", "alphapose"),
+    ("JSON", r"^1\.[0-3] .*pose_keypoints", "OpenPose JSON", "openpose"),
+    ("JSON", "category_id", "COCO keypoint results", None),
+    ("CSV", r"(?i)^(?!.*(track|person)).* image\W?_?name", "GaitGraph CSV", None),
+)
+
+
+@dataclass
+class _Source:
+    """The poses from one group of columns. Their labels are codes for the values in `codes`."""
+
+    blocks: list[Poses] = field(default_factory=list)
+    codes: dict[str, dict[Any, int]] = field(default_factory=lambda: defaultdict(dict))
+    count: int = 0
+    errors: list[InputError] = field(default_factory=list)
 
 
 class Collector:
-    """Takes one `label` call per pose, and the poses themselves in blocks, in the same order."""
-
     def __init__(self) -> None:
-        self.blocks: list[np.ndarray] = []  # [n,17,3] by the time of `videos`
-        self._frames: dict[str, int] = {}
-        self._groups: dict[str, int] = {}
-        self._people: dict[str, int] = {}
-        self._rows = array("i")  # the codes of a pose's frame, group and person
-        self._times = array("d")
+        self.facts: dict[str, Any] = {}  # of the whole file, by role
+        self._sources: dict[str, _Source] = defaultdict(_Source)
+        self._names: dict[str, tuple[int, ...]] = {}  # with the shape of their cells
+        self._flat: dict[Any, Any] = {}
 
-    def __len__(self) -> int:
-        return len(self._rows) // 3
+    def add(self, nested: Any) -> None:
+        """Rows, or JSON's objects and lists, or arrays by name."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows in unnest(nested if isinstance(nested, Rows) else Rows({"": [nested]})):
+                self._add(rows, len(next(iter(rows.values()), ())))
+        if self._sources and all(len(source.errors) > _PATIENCE for source in self._sources.values()):
+            self._best()
 
-    def label(self, frame: str, person: str = "", group: str = "", time: float | None = None) -> None:
-        if len(self._rows) >= 3 * MAX_POSES:
-            raise GaitError(f"too large: more than {MAX_POSES:,} poses. Split the recording")
-        self._rows.extend(
-            (
-                self._frames.setdefault(frame, len(self._frames)),
-                self._groups.setdefault(group, len(self._groups)),
-                self._people.setdefault(person, len(self._people)),
-            )
+    def _add(self, rows: Rows, count: int) -> None:
+        named = find_labels(rows) if count else {}
+        self._names |= {
+            n: probe(rows[n])[0][1:] for n in rows if n not in self._names and n[:1] != "#" and len(self._names) < 4000
+        }
+        self.facts |= {"tick": seconds_per_tick(named["time"])} if "time" in named else {}
+        self.facts = {role: rows[name][0] for role, name in named.items() if count == 1} | self.facts
+        for name, read in find_poses(rows, named, self._flat) if count else ():
+            if len(self._sources) < _PATIENCE or name in self._sources:
+                source = self._sources[name]
+                source.count += count
+                try:
+                    poses = read()
+                except InputError as error:
+                    source.errors.append(InputError(str(error)))  # without the traceback, which holds the rows
+                    continue
+                labels = {role: encode(cells, source.codes[role]) for role, cells in poses.labels.items()}
+                source.blocks.append(poses._replace(labels=labels))
+                if source.count > MAX_POSES * (len(source.codes["joint"]) if "joint" in labels else 1):
+                    raise InputError(f"too large: more than {MAX_POSES:,} poses. Split the recording")
+
+    def _rank(self, name: str) -> tuple[Any, ...]:
+        source = self._sources[name]
+        joints = {joint for block in source.blocks[:9] for joint in block.joints}
+        is_whole, is_meant = not 1 < len(joints) < len(NEEDED), bool(joints & set(NEEDED) or POSE.search(name))
+        return (
+            is_whole,
+            not IN_SPACE.search(name),
+            source.count,
+            is_meant or not name,
+            not source.errors,
+            "px" in name or "pixel" in name,
         )
-        if time is not None:
-            self._times.append(time)
 
-    def videos(
-        self, numbered: bool = True, seconds_per_tick: float | None = None, rates: dict[str, float] | None = None
-    ) -> list[Detections]:
-        """Without `numbered`, the times place the frames. `rates` by group, or times of a known unit, give the fps."""
-        if not len(self):
-            return []
-        frame_code, group_code, person_code = np.asarray(self._rows).reshape(-1, 3).T
-        prefixes, numbers = number_frames(list(self._frames))
-        prefix_codes: dict[str, int] = {}
-        prefix_code = np.array([prefix_codes.setdefault(prefix, len(prefix_codes)) for prefix in prefixes])[frame_code]
-        groups, frames, times = list(self._groups), np.array(numbers)[frame_code], np.asarray(self._times)
-        spellings: dict[str, int] = {}
-        same_group = np.array([spellings.setdefault(_fold(group), code) for code, group in enumerate(groups)])
-        ids, keypoints = self._ids()[person_code], self._joined_blocks()
-
-        videos = []
-        for rows in _recordings(prefix_code * len(groups) + same_group[group_code], frames if numbered else times):
-            name = f"{groups[group_code[rows[0]]]} {prefixes[frame_code[rows[0]]]}".strip(" ./\\_-")
-            video = Detections(
-                frames[rows] if numbered else frames_from_times(times[rows]),
-                keypoints if len(rows) == len(keypoints) else keypoints[rows],
-                ids[rows] if (ids[rows] != NO_ID).any() else None,
-                name,
-                (rates or {}).get(groups[group_code[rows[0]]]),
+    def _best(self) -> _Source:
+        if not self._sources:
+            found = some((f"{name} {list(shape) or ''}".strip() for name, shape in self._names.items()), 12)
+            raise (
+                self._wrong_joints([])
+                if self._joint_names()
+                else InputError(f"holds no poses: found {found or 'none'}")
             )
-            seconds = np.ptp(times[rows]) * seconds_per_tick if seconds_per_tick else 0
-            if video.fps is None and seconds and np.ptp(video.frames):
-                video = replace(video, fps=round(float(np.ptp(video.frames) / seconds), 3), fps_is_measured=True)
-            videos.append(video)
-        return videos
+        best, *others = sorted(self._sources, key=self._rank, reverse=True)
+        if self._sources[best].errors:
+            raise self._sources[best].errors[0]
+        if others and not self._rank(best)[3] and self._rank(others[0])[3:5] == (False, True):
+            raise InputError(f'several lists may be the poses ({some([best, *others])}): name one "keypoints"')
+        return self._sources[best]
 
-    def _ids(self) -> np.ndarray:
-        """The file's own ids where they are whole numbers, and otherwise their order of appearance."""
-        try:
-            numbers = [float(person or NO_ID) for person in self._people]
-            if all(number.is_integer() and abs(number) < 2**53 for number in numbers):
-                return np.maximum(np.array(numbers, np.int64), NO_ID)
-        except ValueError:
-            pass
-        return np.array([code if person else NO_ID for person, code in self._people.items()], np.int64)
+    def _joint_names(self) -> list[str]:
+        names = (name for name in self._names if value_of(name).axis == X and not OTHER.search(words(name)))
+        return list(filter(None, (re.sub(r"(?i)^x[\W_]*|[\W_]*x$", "", name) for name in names)))
 
-    def _joined_blocks(self) -> np.ndarray:
-        # Each block is freed as it is copied, so the poses are never held twice.
-        joined = np.empty((len(self), 17, 3), np.float32)
-        end = len(joined)
-        while self.blocks:
-            block = self.blocks.pop()
-            joined[end - len(block) : end] = block
-            end -= len(block)
-        return joined
+    def _wrong_joints(self, names: list[str]) -> InputError:
+        names = max(self._joint_names(), names, key=len)
+        is_named = not all(map(str.isdigit, names))
+        return wrong_joints(f"{len(names)} joints ({some(names, 20)})" if is_named else f"{len(names)} unnamed joints")
+
+    def contents(self, format: str, fps: float | None, estimator: str | None = None) -> Contents:
+        """`fps` is the caller's."""
+        source, labels = self._best(), {}
+        for role, codes in source.codes.items():
+            none = codes.setdefault(None, len(codes))
+            parts = [block.labels.get(role, np.full(len(block.values), none)) for block in source.blocks]
+            labels[role] = Label(list(codes), np.concatenate(parts))
+        blocks, labels = _by_pose(source.blocks, labels) if "joint" in labels else (source.blocks, labels)
+        names, keypoints = self._keypoints(blocks)
+        joints = max(len(names), len({value_of(name)[1:3] for name in self._joint_names()}))
+        signs = " ".join([str(labels["version"].values[0] if "version" in labels else ""), *self._names])
+        for plain, sign, name, maker in _SIGNS:
+            if format.startswith(plain) and re.search(sign, signs):
+                format, estimator = format.replace(plain, name), maker
+        rate, width, height = (one_number(labels[n].values if n in labels else [self.facts.get(n)]) for n in _STORED)
+        size = (width, height) if width and height and min(width, height) >= MIN_IMAGE_SIDE else None
+        estimator = "mediapipe" if joints == 33 else estimator
+        recordings = Recordings(keypoints, labels, self.facts.get("tick"), format)
+        videos = [replace(video, estimator=estimator) for video in recordings.videos(rate, fps)]
+        return Contents(format, videos, joints, (), size, 0 if estimator else 1 + all(map(str.isdigit, names)))
+
+    def _keypoints(self, blocks: list[Poses]) -> tuple[list[str], np.ndarray]:
+        """The file's names for its joints, and its poses as [N,17,3]. Each block is freed as it is copied."""
+        keys = names = list(dict.fromkeys(joint for joints in {b.joints: 0 for b in blocks} for joint in joints))
+        if all(map(str.isdigit, keys)) and "joints" in self.facts:
+            names = list(map(str, self.facts["joints"]))
+            if len(names) != len(keys):
+                raise InputError(f"the file names {len(names)} joints, but its poses have {len(keys)}")
+        # Of left_eye and left_eye_inner, the shorter name is the joint.
+        pairs = sorted(zip(names, keys, strict=True), key=lambda pair: -len(pair[0]))
+        known = {value_of(name).joint: key for name, key in pairs if _is_joint(name)}
+        fullest = max(blocks, key=lambda block: (len(block.joints), np.isfinite(sample(block.values)).sum()))
+        wanted = coco_joints(known, fullest.joints, fullest.values)
+        if wanted is None:
+            raise self._wrong_joints(names)
+        thirds = np.concatenate([sample(block.values)[..., 2:].ravel() for block in blocks[:: len(blocks) // 64 + 1]])
+        thirds = thirds[np.isfinite(thirds)]
+        is_confidence = {None: not is_depth(thirds), Z: ((thirds >= 0) & (thirds <= _MAX_CONFIDENCE)).all()}
+        keypoints = np.empty((end := sum(len(block.values) for block in blocks), 17, 3), np.float32)
+        while blocks:
+            joints, values, third, _ = blocks.pop()
+            values = values if thirds.any() and is_confidence.get(third, True) else values[..., :2]
+            places = [joints.index(key) if key in joints else -1 for key in wanted]
+            keypoints[end - len(values) : end], end = pick_joints(values, places), end - len(values)
+        return names, keypoints
 
 
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+def _is_joint(name: str) -> bool:
+    """landmark_3 is a joint of a usual skeleton. paw_3 and left_hand_3 are not."""
+    _, group, joint, _ = value_of(name)
+    return not OTHER.search(group) and (not joint.isdigit() or not group or bool(POSE.search(group)))
 
 
-def _recordings(codes: np.ndarray, clock: np.ndarray) -> Iterator[np.ndarray]:
-    for rows in group_rows(codes):
-        for part in split_restarts(clock[rows]):
-            yield rows[part]
+def _by_pose(blocks: list[Poses], labels: dict[str, Label]) -> tuple[list[Poses], dict[str, Label]]:
+    """A row for each joint → a row for each pose."""
+    joint, lists = labels.pop("joint"), sorted(role for role in labels if role[0] == "#")
+    labels = {role: label for role, label in labels.items() if role not in ("index", *lists[-1:])}
+    width = min(block.values.shape[2] for block in blocks)
+    seen = np.flatnonzero(np.isfinite((points := np.concatenate([b.values[:, 0, :width] for b in blocks]))[:, 0]))
+    shared = [label for role, label in labels.items() if role != "time" or "frame" not in labels]
+    pose = combine([label.codes[seen] for label in shared], len(seen))
+    first, names = seen[np.unique(pose, return_index=True)[1]], tuple(name.removesuffix(".0") for name in joint.text())
+    if len(names) > _MAX_JOINTS or not len(seen):
+        raise wrong_joints(f"{len(names):,} joints")
+    if len(np.unique(pose * len(names) + joint.codes[seen])) < len(seen):
+        raise InputError("a joint appears twice in one frame: such a table needs a frame and a person_id column")
+    values = np.full((len(first), len(names), width), np.nan, np.float32)
+    values[pose, joint.codes[seen]] = points[seen]
+    return [Poses(names, values, blocks[0].third, {})], {role: Label(v, c[first]) for role, (v, c) in labels.items()}

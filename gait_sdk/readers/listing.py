@@ -5,11 +5,10 @@ import re
 from collections.abc import Container
 from pathlib import Path
 
-from gait_sdk.errors import GaitError
-from gait_sdk.readers.json_file import holds_one_frame
-from gait_sdk.readers.labels import holds_labels
+from gait_sdk.errors import InputError
+from gait_sdk.readers.parsing import SUFFIXES, holds_one_frame
+from gait_sdk.readers.text import suffix_of
 
-SUFFIXES = frozenset({".json", ".csv", ".tsv", ".txt", ".npy", ".npz"})
 _FILES_LOOKED_AT = 5  # more than one, since a file may be damaged or hold notes
 
 
@@ -27,19 +26,19 @@ def list_folder(folder: Path, suffixes: Container[str] = SUFFIXES) -> tuple[list
         folders = [folder / entry.name for entry in entries if entry.is_dir()]
         files = [folder / entry.name for entry in entries if entry.is_file()]
     except OSError as error:
-        raise GaitError(f"cannot list {folder}: {error.strerror}") from error
-    return folders, [file for file in files if file.suffix.lower() in suffixes and not _is_note(file)]
+        raise InputError(f"cannot list {folder}: {error.strerror}") from error
+    return folders, [file for file in files if suffix_of(file) in suffixes and not _is_note(file)]
 
 
 def frame_files(files: list[Path]) -> list[Path]:
     """Those of a folder's files that each hold one frame. None do where each holds a whole video."""
-    for suffix in (".json", ".txt"):
-        alike = [file for file in files if file.suffix.lower() == suffix]
+    for suffix in (".json", ".txt", ".npy"):
+        alike = [file for file in files if suffix_of(file) == suffix]
         # A file without a number, such as classes.txt, is no frame, unless it is the only one.
         alike = [file for file in alike if re.search("[0-9]", file.stem)] or (alike if len(files) == 1 else [])
         if 2 * len(alike) < len(files):
             continue
-        votes = [_is_frame(file) for file in alike[:: len(alike) // _FILES_LOOKED_AT + 1]]
+        votes = [holds_one_frame(file) for file in alike[:: len(alike) // _FILES_LOOKED_AT + 1]]
         if votes.count(True) > votes.count(False) or (len(alike) > _FILES_LOOKED_AT and set(votes) == {None}):
             return alike
     return []
@@ -47,13 +46,3 @@ def frame_files(files: list[Path]) -> list[Path]:
 
 def _is_note(file: Path) -> bool:
     return file.suffix.lower() == ".txt" and file.stem.lower() in ("readme", "notes", "classes", "license")
-
-
-def _is_frame(file: Path) -> bool | None:
-    """None where the file cannot tell. What is wrong with it is reported when it is read."""
-    try:
-        if not file.stat().st_size:
-            return None
-        return holds_one_frame(file) if file.suffix.lower() == ".json" else holds_labels(file)
-    except (GaitError, OSError):
-        return None

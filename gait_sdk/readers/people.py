@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gait_sdk.errors import GaitError, naming
+from gait_sdk.errors import GaitError, InputError, naming
 from gait_sdk.readers.listing import SUFFIXES, frame_files, list_folder
 from gait_sdk.video.sources import VIDEO_SUFFIXES, is_video, not_yet_estimated
 
@@ -30,7 +30,7 @@ def find_walks(folder: str | os.PathLike[str], levels: tuple[str, str] = ("perso
             between = parts[:-2] if path.name == "labels" else parts[:-1]  # Ultralytics writes <walk>/labels/
             walks.append(WalkFile(person.name, between[0] if between else None, path))
     if not walks:
-        raise GaitError("{} holds no walks: expected <{}>/[<{}>/]<walk> inside it".format(root, *levels))
+        raise InputError("{} holds no walks: expected <{}>/[<{}>/]<walk> inside it".format(root, *levels))
     return walks
 
 

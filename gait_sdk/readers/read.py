@@ -8,9 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gait_sdk.errors import GaitError, InputError, naming
-from gait_sdk.poses.sequence import PoseSequence, spread_over_frames
+from gait_sdk.errors import InputError, naming
+from gait_sdk.matching.quality import MIN_FPS
+from gait_sdk.poses.anatomy import choose_skeleton, sample
+from gait_sdk.poses.sequence import PoseSequence, fill_between, spread_over_frames
 from gait_sdk.poses.skeletons import from_skeleton
+from gait_sdk.poses.timing import skipped_frames
 from gait_sdk.poses.units import NEEDS_SIZE, ImageSize, check_fps, check_image_size, is_normalised, to_pixels
 from gait_sdk.read_options import SKELETON_NAMES, ReadOptions
 from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
@@ -20,7 +23,6 @@ from gait_sdk.tracking.tracker import MAX_GAP_WITH_ID_SECONDS
 from gait_sdk.video import Estimator, is_video, read_video
 
 NEEDS_FPS = "the file does not store its frame rate: give the video's, as fps or --fps"
-_RATE_TOLERANCE = 0.05
 _MAX_SPREAD = 30  # frames for each pose
 
 
@@ -60,12 +62,13 @@ def read_contents(path: Path, options: ReadOptions) -> Contents:
     if is_video(path) and not path.is_dir():
         with naming(path):
             return read_video(path, options.estimator, options.progress)
-    return read_files(path)
+    return read_files(path, options.fps)
 
 
 def missing_settings(contents: Contents, options: ReadOptions) -> list[str]:
     """What the file does not say and the caller did not give."""
-    lacks_size = options.image_size is None and any(is_normalised(video.keypoints) for video in contents.videos)
+    has_size = options.image_size or contents.image_size
+    lacks_size = not has_size and any(is_normalised(video.keypoints) for video in contents.videos)
     lacks_fps = options.fps is None and any(video.fps is None for video in contents.videos)
     return [NEEDS_SIZE] * lacks_size + [NEEDS_FPS] * lacks_fps
 
@@ -75,11 +78,14 @@ def make_tracks(contents: Contents, path: Path, options: ReadOptions) -> list[Po
     with naming(path):
         if missing := missing_settings(contents, options):
             raise InputError("; and ".join(missing))
-        tracks = []
-        for video in contents.videos:
+        videos, tracks = [video for video in contents.videos if video.keypoints.any()], []
+        poses = np.concatenate([sample(video.keypoints) for video in videos] or [np.zeros((0, 17, 3))])
+        skeleton = choose_skeleton(poses, options.skeleton, contents.doubt)
+        for video in videos:
             source = f"{path} ({video.video})" if video.video and len(contents.videos) > 1 else str(path)
-            video = replace(video, keypoints=from_skeleton(video.keypoints, options.skeleton))
-            tracks += _tracks_of(video, _rate(video, options.fps), options.image_size, source)
+            pixels = to_pixels(from_skeleton(video.keypoints, skeleton), options.image_size or contents.image_size)
+            fps = check_fps(options.fps if video.fps is None else video.fps)
+            tracks += _tracks_of(replace(video, keypoints=pixels), fps, source)
     return sorted(tracks, key=lambda track: -track.seconds)
 
 
@@ -101,41 +107,27 @@ def with_distinct_ids(tracks: list[PoseSequence]) -> list[PoseSequence]:
     return distinct
 
 
-def _rate(video: Detections, given: float | None) -> float:
-    rate = check_fps(given if video.fps is None else video.fps)
-    if video.fps_is_measured and given and abs(given / rate - 1) > _RATE_TOLERANCE:
-        raise GaitError(f"the time column gives {rate:g} fps, not {given:g}: leave out fps, or remove that column")
-    return rate
-
-
-def _tracks_of(video: Detections, fps: float, image_size: ImageSize | None, source: str) -> list[PoseSequence]:
-    if not video.keypoints.any():
-        return []
-    if is_normalised(video.keypoints) and np.mean(video.keypoints[..., :2] < 0) > 0.3:
-        raise GaitError(
-            "the coordinates lie around zero, like metres from the hips: positions in the picture are needed"
-        )
-    keypoints = to_pixels(video.keypoints, image_size)
-    if video.is_track:
-        return _as_given(replace(video, keypoints=keypoints), fps, source)
-    tracks = split_tracks(video.frames, keypoints, fps, video.ids)
-    for index, track in enumerate(tracks):  # one at a time, since each is copied
-        tracks[index] = replace(track, source=source, estimator=video.estimator)
+def _tracks_of(video: Detections, fps: float, source: str) -> list[PoseSequence]:
+    tracks = _as_given(video, fps) if video.is_track else split_tracks(video.frames, video.keypoints, fps, video.ids)
+    skipped = skipped_frames(video.frames, fps, MIN_FPS)
+    for track in tracks:  # they are new and checked, and `replace` would copy each
+        keypoints = fill_between(track.keypoints, skipped) if skipped else track.keypoints
+        vars(track).update(keypoints=keypoints, source=source, estimator=video.estimator)
     return tracks
 
 
-def _as_given(video: Detections, fps: float, source: str) -> list[PoseSequence]:
+def _as_given(video: Detections, fps: float) -> list[PoseSequence]:
     """One person's poses with their gaps left empty. A gap that would end any track ends this one too."""
     if (np.diff(video.frames) == 1).all():
-        return [PoseSequence(video.keypoints, fps, video.track_id, int(video.frames[0]), source, video.estimator)]
+        return [PoseSequence(video.keypoints, fps, video.track_id, int(video.frames[0]))]
     order = np.argsort(video.frames)
     steps = np.diff(video.frames[order])
     ends = steps > MAX_GAP_WITH_ID_SECONDS * fps
     if steps[~ends].sum() > min(MAX_POSES, _MAX_SPREAD * len(order) + 1000):
-        raise GaitError("the frame numbers are so far apart that nearly every frame is missing: check them, and fps")
+        raise InputError("the frame numbers are so far apart that nearly every frame is missing: check them, and fps")
     tracks = []
     for rows in np.split(order, np.flatnonzero(ends) + 1):
         frames = video.frames[rows]
         dense = spread_over_frames(frames, video.keypoints[rows])
-        tracks.append(PoseSequence(dense, fps, video.track_id, int(frames[0]), source, video.estimator))
+        tracks.append(PoseSequence(dense, fps, video.track_id, int(frames[0])))
     return tracks

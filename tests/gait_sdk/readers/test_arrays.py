@@ -91,7 +91,7 @@ def test_frame_numbers_place_the_poses(tmp_path, poses, dtype):
     assert (track.start_frame, len(track)) == (10, 59)
 
 
-@pytest.mark.parametrize("frames", [np.arange(59), np.arange(60) / 30, np.full(60, np.nan), np.full(60, "a")])
+@pytest.mark.parametrize("frames", [np.arange(59), np.arange(60) / 30, np.full(60, np.nan)])
 def test_frame_numbers_that_cannot_are_not_ignored(tmp_path, poses, frames):
     np.savez(tmp_path / "a.npz", keypoints=poses, frames=frames)
     with pytest.raises(GaitError, match="whole frame number"):

@@ -14,11 +14,12 @@ from gait_sdk import GaitError, PoseSequence, read_poses, write_poses
 def tracks(draw):
     keypoints = np.random.default_rng(draw(st.integers(0, 99))).uniform(-50, 2000, (draw(st.integers(1, 5)), 17, 3))
     track_id = draw(st.none() | st.integers(0, 10**9) | st.text(max_size=5))
-    return PoseSequence(keypoints, draw(st.floats(1, 240)), track_id, draw(st.integers(0, 10**9)))
+    start, estimator = draw(st.integers(0, 10**9)), draw(st.sampled_from([None, "rtmpose"]))
+    return PoseSequence(keypoints, draw(st.floats(1, 240)), track_id, start, estimator=estimator)
 
 
 def fields(track):
-    return track.keypoints.tobytes(), track.fps, track.track_id, track.start_frame
+    return track.keypoints.tobytes(), track.fps, track.track_id, track.start_frame, track.estimator
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.NPZ"])
@@ -32,8 +33,9 @@ def test_tracks_come_back_exactly_and_keep_their_own_rate(name, written):
 
 @pytest.mark.parametrize("name", ["a.json", "a.npz"])
 def test_files_are_private_and_versioned(tmp_path, poses, name, monkeypatch):
-    monkeypatch.setattr("gait_sdk.readers.write.FORMAT_VERSION", 2)
-    write_poses(tmp_path / name, PoseSequence(poses, 30))
+    with monkeypatch.context() as later:
+        later.setattr("gait_sdk.readers.saved.FORMAT_VERSION", 2)
+        write_poses(tmp_path / name, PoseSequence(poses, 30))
     assert (tmp_path / name).stat().st_mode & 0o777 == 0o600
     with pytest.raises(GaitError, match="version 2 is newer"):
         read_poses(tmp_path / name)

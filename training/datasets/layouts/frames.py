@@ -90,7 +90,8 @@ def _read_text_frames(files: list[tuple[str, bytes]], damage: Damage) -> np.ndar
 
 
 def frame_numbers(names: list[str]) -> list[int]:
-    videos, numbers = number_frames(names)
+    videos, found, _ = number_frames(names)
+    numbers = found.astype(int).tolist()
     if len(set(numbers)) < len(names) and len(set(videos)) > 1:
         raise GaitError("its folder holds the frames of several videos")
     return numbers
