@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gait_sdk.jsonable import Jsonable
+
 if TYPE_CHECKING:
     from gait_sdk.matching.scoring.matcher import Candidate
     from gait_sdk.poses.sequence import PoseSequence
+    from gait_sdk.stream.pieces import RecentWalk
 
 
 @dataclass(frozen=True, eq=False)
-class StreamTrack:
+class StreamTrack(Jsonable):
     """One track, as of one frame."""
 
     track_id: int  # the stream's own; never used twice
@@ -24,11 +27,16 @@ class StreamTrack:
     first_seen: float
     last_seen: float
     finished: bool
-    returning: bool  # back in view a moment ago; the name is withheld until their course shows that it is them
+    returning: bool  # back in view a moment ago, and on trial: unless they keep their course, a new track begins
     name: str | None  # None for a stranger, and until there is an answer
     reason: str | None  # why there is no name
     candidates: tuple[Candidate, ...]
     looks: int  # answers so far
     walking_seconds: float  # behind the latest answer
     embedding: np.ndarray | None = field(repr=False)
-    walk: PoseSequence | None = field(repr=False)  # what was embedded, ready for `Gallery.enroll`
+    _walk: RecentWalk | None = field(repr=False, metadata={"json": False})
+
+    @property
+    def walk(self) -> PoseSequence | None:
+        """The last 20 s of the walking behind the answer, ready for `Gallery.enroll`."""
+        return None if self._walk is None else self._walk.sequence

@@ -1,30 +1,24 @@
-"""When to look at a track, and what the looks have found.
-
-Every look is another chance to name a stranger. So a track gets a fixed number of them, however long it lasts and
-however often its state is read, and the gallery shares its stranger rate among that number.
-"""
+"""What a stream knows of one track's person, and when it stops trusting that."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gait_sdk.matching.quality import Quality, assess
-from gait_sdk.stream.history import History
+from gait_sdk.stream.naming import CHANGED, Naming
+from gait_sdk.stream.pieces import PIECE_SECONDS, Pieces, RecentWalk
 
 if TYPE_CHECKING:
-    from gait_sdk.matching.scoring.matcher import Candidate
-    from gait_sdk.poses.sequence import PoseSequence
+    from gait_sdk.gallery import Gallery
+    from gait_sdk.matching import Candidate
+    from gait_sdk.stream.sightings import Sighting
+    from gait_sdk.tracking.track import Track
 
-# Seconds of walking. A track that ends before the last of these spends that look on its end.
-LOOK_AT = (2.0, 4.0, 8.0, 16.0)
-
-_HISTORY_SECONDS = 20.0
-_CHECK_EVERY = (0.25, _HISTORY_SECONDS - LOOK_AT[-1])  # least and most seconds
-_WORTH_A_LOOK = 0.25  # more seconds of walking
-_WAITING = f"too short: waiting for {LOOK_AT[0]:g} s of walking"
+_GLIMPSE = 0.5  # seconds: a track that ends this soon after a doubt keeps its answer from before
+_GONE = 0.7  # seconds unseen, after which the rest of its walking gets a look
 _REMOVED = "no match: the person was removed from the gallery"
 
 
@@ -33,65 +27,78 @@ class Answer:
     name: str | None = None
     reason: str | None = None
     candidates: tuple[Candidate, ...] = ()
+    seconds: float = 0.0
     embedding: np.ndarray | None = None
-    walk: PoseSequence | None = None
+    walk: RecentWalk | None = None
+
+
+_WAITING = Answer(reason=f"too short: waiting for {PIECE_SECONDS:g} s of walking")
+_DOUBTED = Answer(reason=f"too short: waiting for {PIECE_SECONDS:g} s of walking since an absence or a crossing")
+
+
+class _Doubt(NamedTuple):
+    """An absence or a crossing, and the poses after it. They replace all before, unless the track ends at once."""
+
+    since: float
+    pieces: Pieces
 
 
 class Walker:
-    def __init__(self, started: float) -> None:
-        self.history = History(_HISTORY_SECONDS)
-        self.answer = Answer(reason=_WAITING)
+    def __init__(self, track: Track[Sighting], estimator: str | None) -> None:
+        self.track, self.pieces = track, Pieces(track.number, estimator)
+        self.answer = _WAITING
         self.looks = 0
-        self.judged_seconds = 0.0
-        self._best = Quality(False, None, 0.0)  # the longest walk so far, which may have left the history
-        self._next_check = started + LOOK_AT[0]
+        self.looked_at = track.started
+        self.unanswered = False  # has evidence that the gallery has not been asked about
+        self.ended = False
+        self._naming = Naming()
+        self._doubted = -math.inf
+        self._doubt: _Doubt | None = None
 
-    @property
-    def settled(self) -> bool:
-        """Whether the answer is final."""
-        return self.judged_seconds >= LOOK_AT[-1]
+    def catch_up(self) -> None:
+        """Take the track's new poses. Those still on trial may be someone else's, so no answer rests on them."""
+        track = self.track
+        if track.doubted > self._doubted:
+            self._doubted = track.doubted
+            since = track.doubted if self._doubt is None else self._doubt.since
+            self._doubt = _Doubt(since, Pieces(track.number, self.pieces.walk.estimator))
+        doubt = self._doubt
+        for sighting in track.take_settled():
+            if sighting.time >= self._doubted:
+                (self.pieces if doubt is None else doubt.pieces).add(sighting)
+            elif doubt is not None and sighting.time < doubt.since:
+                self.pieces.add(sighting)
+        if doubt is not None and track.motion.time - doubt.since > _GLIMPSE:
+            self.answer, self.pieces, self.unanswered, self._doubt = _DOUBTED, doubt.pieces, False, None
 
-    def walk_to_judge(self, time: float, ending: bool) -> PoseSequence | None:
-        """The walk to look at now, if a look is due. It stays due until `record` or `pass_over`."""
-        if self.settled:
-            return None
-        needed = next(seconds for seconds in LOOK_AT if seconds > self.judged_seconds)
-        if ending or time >= self._next_check:
-            # Walking adds up no faster than time passes, so checking sooner would find too little.
-            lacking = needed - self._check()
-            self._next_check = time + min(max(lacking, _CHECK_EVERY[0]), _CHECK_EVERY[1])
-        due = self._best.walking_seconds >= (self.judged_seconds + _WORTH_A_LOOK if ending else needed)
-        return self._best.walk if due else None
+    def reported(self, finished: bool) -> Answer:
+        return self.answer if finished or self._doubt is None else _DOUBTED
 
-    def record(self, answer: Answer) -> None:
-        self.answer = answer
-        self.looks += 1
-        self.judged_seconds = self._best.walking_seconds
-        if self.settled:
-            self.history.clear()
+    def is_ending(self, time: float) -> bool:
+        return self.ended or time - self.track.motion.time > _GONE
+
+    def is_due(self, time: float) -> bool:
+        return self.unanswered or self.pieces.due(self.is_ending(time))
+
+    def pass_over(self, reason: str | None, time: float) -> None:
+        """Give up on a piece, without spending a look."""
+        self.pieces.pass_over(self.is_ending(time))
+        if self.answer.walk is None:
+            self.answer = Answer(reason=reason)
+
+    def ask(self, gallery: Gallery | None, k: int) -> None:
+        pieces, answer = self.pieces, Answer(reason="no gallery")
+        assert pieces.total and pieces.latest
+        if gallery is not None:
+            found = self._naming.ask(gallery, pieces.total, pieces.latest, self.answer.name, k)
+            answer = Answer(found.name, found.reason, tuple(found.candidates))
+            if found.reason == CHANGED:
+                pieces.keep_latest()
+        self.answer = replace(answer, seconds=pieces.total.seconds, embedding=pieces.total.embedding, walk=pieces.walk)
+        self.looks, self.unanswered = self.looks + 1, False
 
     def forget(self, names: set[str]) -> None:
         kept = tuple(candidate for candidate in self.answer.candidates if candidate.name not in names)
         self.answer = replace(self.answer, candidates=kept)
         if self.answer.name in names:
             self.answer = replace(self.answer, name=None, reason=_REMOVED)
-
-    def pass_over(self, reason: str) -> None:
-        """Give up on a walk that the model cannot use, without spending a look."""
-        self._best = Quality(False, None, 0.0)
-        self._explain(reason)
-
-    def _check(self) -> float:
-        sequence = self.history.sequence()
-        if sequence is None:
-            self._explain("too short: seen in single frames only")
-            return 0.0
-        quality = assess(sequence)
-        if quality.usable and quality.walking_seconds > self._best.walking_seconds:
-            self._best = quality
-        self._explain(quality.reason or _WAITING)
-        return quality.walking_seconds
-
-    def _explain(self, reason: str) -> None:
-        if not self.looks:
-            self.answer = Answer(reason=reason)

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gait_sdk import GaitError, GaitStream, Gallery
+from gait_sdk.gallery.results import Identification
 from gait_sdk.poses.skeletons import SKELETONS
 from gait_sdk.stream import FrameError
 from gait_sdk.stream.events import EventOptions, watch
@@ -18,38 +19,128 @@ from gait_sdk.stream.lines import read_lines
 
 
 class CountingGallery:
-    """Names everyone, and notes what it was asked."""
+    """Names whatever `score` rates above 3, and notes what it was asked."""
 
     removals = 0
 
-    def __init__(self):
-        self.asked, self.down = [], False
+    def __init__(self, score=lambda evidence: 9.0):
+        self.asked, self.down, self.score = [], False, score
 
-    def identify(self, walk, k, camera, looks):
+    def identify(self, evidence, k, looks):
         if self.down:
             raise GaitError("the server is down")
-        self.asked.append(SimpleNamespace(seconds=walk.seconds, camera=camera, looks=looks))
-        return SimpleNamespace(name="Ana", reason=None, candidates=())
+        self.asked.append(SimpleNamespace(seconds=evidence.seconds, camera=evidence.camera, looks=looks))
+        best = SimpleNamespace(name="Ana", score=self.score(evidence))
+        return Identification("Ana", (best,)) if best.score > 3 else Identification(None, (best,), "no match")
+
+    def removed_among(self, names, mark):
+        return set(), 0
 
 
 def play(stream, poses, start=0.0, fps=30):
     return [track for frame, pose in enumerate(poses) for track in stream.update([pose], start + frame / fps)]
 
 
-def test_an_answer_comes_after_enough_walking_and_is_refined_a_bounded_number_of_times(sdk, walk):
+def on_a_treadmill(poses):
+    """All of one size, in one place."""
+    hips = poses[:, 11:13, :2].mean(1, keepdims=True)
+    size = np.ptp(poses[..., 1], axis=1).mean()
+    return np.concatenate([400 + (poses[..., :2] - hips) * 200 / size, poses[..., 2:]], -1)
+
+
+@pytest.fixture(scope="module")
+def ana_and_stranger(sdk, walk):
+    """Two walks of 17 s on one course, and a gallery that goes by which of them the evidence is closer to."""
+    walks = [on_a_treadmill(walk(person, seconds=17.0)) for person in (0, 1)]
+    ana, stranger = sdk.embed(walks)
+    return *walks, lambda evidence: 8 * evidence.embedding @ (ana - stranger) / (1 - ana @ stranger)
+
+
+def test_evidence_adds_up_for_as_long_as_a_track_lasts_and_each_piece_is_embedded_once(sdk, walk):
     gallery = CountingGallery()
-    stream = GaitStream(sdk, gallery, camera="hall")
-    states = play(stream, walk(seconds=40))
+    with patch.object(sdk, "embed", wraps=sdk.embed) as embed:
+        stream = GaitStream(sdk, gallery, camera="hall")
+        states = play(stream, on_a_treadmill(walk(seconds=40)))
+        (last,) = stream.flush()
     assert {state.track_id for state in states} == {0}
     assert states[30].name is None and states[30].reason.startswith("too short")
-    assert states[75].name == "Ana"
-    (last,) = stream.flush()
-    assert (last.finished, last.name, last.looks) == (True, "Ana", 4)
-    assert [ask.seconds for ask in gallery.asked] == pytest.approx([2, 4, 8, 16], abs=0.6)
+    assert {state.name for state in states[60:]} == {"Ana"}
+    assert (last.finished, last.name, last.looks, last.walking_seconds) == (True, "Ana", 20, pytest.approx(40))
+    assert [len(piece) for call in embed.call_args_list for piece in call.args[0]] == [60] * 20
     assert {(ask.camera, ask.looks) for ask in gallery.asked} == {("hall", 4)}
+    assert last.walk.seconds == 20
 
 
-@pytest.mark.parametrize(("seconds", "looks"), [(0.8, 0), (1.6, 1), (3, 2), (12, 4)])
+def test_the_chances_of_a_stranger_sum_to_the_rate_through_any_number_of_absences(sdk, walk):
+    gallery, poses = CountingGallery(lambda evidence: 0.0), on_a_treadmill(walk(seconds=5, fps=10.0))
+    stream = GaitStream(sdk, gallery)
+    states = [state for lap in range(20) for state in play(stream, poses, start=6 * lap, fps=10)]
+    assert {state.track_id for state in states} == {0} and len(gallery.asked) >= 40
+    assert 0.9 < sum(1 / ask.looks for ask in gallery.asked) < 1
+
+
+@pytest.mark.parametrize("hidden", [0.4, 1.0, 1.4])
+def test_a_stranger_who_comes_out_on_her_course_does_not_get_her_name(sdk, ana_and_stranger, hidden):
+    ana, stranger, score = ana_and_stranger
+    stream = GaitStream(sdk, CountingGallery(score))
+    assert play(stream, ana)[-1].name == "Ana"
+    states = play(stream, stranger[:200], start=17 + hidden) + stream.flush()
+    assert {(state.track_id, state.name) for state in states} == {(0, None)}
+    assert states[-1].embedding @ sdk.embed(stranger) > states[-1].embedding @ sdk.embed(ana)
+
+
+def test_a_stranger_who_takes_a_track_over_unnoticed_soon_loses_the_name(sdk, ana_and_stranger):
+    ana, stranger, score = ana_and_stranger
+    states = play(GaitStream(sdk, CountingGallery(score)), np.concatenate([ana, stranger]))
+    assert states[len(ana)].name == "Ana"
+    assert {(state.track_id, state.name) for state in states[len(ana) + 100 :]} == {(0, None)}
+
+
+def test_after_a_crossing_both_tracks_earn_their_names_again(sdk, ana_and_stranger):
+    ana, other, _ = ana_and_stranger
+    stream, names = GaitStream(sdk, CountingGallery()), []
+    for frame in range(240):
+        passing = other[frame] + np.float32([3 * (frame - 120), 0, 0])
+        names.append([track.name for track in stream.update([ana[frame], passing], frame / 30)])
+    assert names[100] == names[-1] == ["Ana", "Ana"] and names[135] == names[170] == [None, None]
+
+
+def test_a_glimpse_after_she_has_left_does_not_cost_her_the_name(sdk, walk):
+    stream, poses = GaitStream(sdk, CountingGallery()), walk()
+    play(stream, poses[:90])
+    assert {state.name for state in play(stream, poses[105:108], start=3.5)} == {None}
+    assert [track.name for track in stream.flush()] == ["Ana"]
+
+
+def test_looks_are_spread_over_frames_and_run_in_batches(sdk, walk):
+    crowd = walk(seconds=3.5)[:, None] + np.float32([[0, 900 * lane, 0] for lane in range(60)])[:, None]
+    with patch.object(sdk, "embed", wraps=sdk.embed) as embed:
+        stream = GaitStream(sdk)
+        reports = [stream.update(crowd[frame] if frame < len(crowd) else [], frame / 30) for frame in range(180)]
+    assert {len(call.args[0]) for call in embed.call_args_list} == {1, 2}
+    assert {track.looks for track in reports[104]} == {1}
+    finished = [track for report in reports for track in report if track.finished]
+    assert [track.walking_seconds for track in finished] == pytest.approx([3.5] * 60, abs=0.25)
+
+
+@pytest.mark.parametrize("fps", [4.0, 4.5, 5.0])
+@pytest.mark.parametrize("jitter", [0, 0.02])
+def test_four_frames_a_second_get_an_answer(sdk, walk, fps, jitter):
+    stream, poses = GaitStream(sdk, CountingGallery()), walk(seconds=6.0, fps=fps)
+    times = np.arange(len(poses)) / fps + np.random.default_rng(0).uniform(-jitter, jitter, len(poses))
+    states = [stream.update([pose], time)[0] for pose, time in zip(poses, times, strict=True)]
+    assert (states[-1].track_id, states[-1].name) == (0, "Ana")
+
+
+def test_a_stream_outlives_a_timestamp_from_the_future(sdk, walk):
+    stream, poses = GaitStream(sdk, CountingGallery()), walk()
+    stream.update([], 3600)
+    with pytest.raises(FrameError, match="backwards"):
+        stream.update(poses[0], 0)
+    assert play(stream, poses[1:], start=1 / 30)[-1].name == "Ana"
+
+
+@pytest.mark.parametrize(("seconds", "looks"), [(0.8, 0), (1.6, 1), (3, 2), (7.6, 4)])
 def test_the_end_of_a_track_uses_all_of_its_walking(sdk, walk, seconds, looks):
     stream = GaitStream(sdk)
     play(stream, walk(seconds=seconds), start=1.8e9)
@@ -57,7 +148,9 @@ def test_the_end_of_a_track_uses_all_of_its_walking(sdk, walk, seconds, looks):
     assert (last.looks, last.name) == (looks, None)
     assert stream.flush() == []
     if looks:
-        assert last.embedding @ sdk.embed(walk(seconds=seconds)) > 0.999
+        assert last.walking_seconds == pytest.approx(seconds, abs=0.01)
+        assert last.embedding @ sdk.embed(walk(seconds=seconds)) > 0.99
+        assert json.loads(last.to_json())["looks"] == looks
     else:
         assert last.embedding is None and last.reason.startswith("too short")
 
@@ -122,7 +215,7 @@ def test_names_come_from_a_real_gallery(sdk, walk, tmp_path):
         stream = GaitStream(sdk, gallery, k=2)
         play(stream, walk(1, seconds=3))
         (last,) = stream.flush()
-        expected = gallery.identify(last.walk, k=2, looks=4)
+        expected = gallery.identify(last.walk, k=2, looks=20 / 3)
     assert last.candidates[0].name == "person 1"
     assert (last.name, last.candidates) == (expected.name, tuple(expected.candidates))
 
@@ -180,11 +273,11 @@ def test_a_name_never_passes_to_whoever_appears_in_its_place(sdk, walk):
     assert (ended.name, ended.last_seen, len(ended.walk)) == ("Ana", 89 / 30, 90)
 
 
-def test_a_name_returns_after_an_occlusion(sdk, walk):
-    stream, poses = GaitStream(sdk, CountingGallery()), walk(seconds=5)
+def test_a_name_is_earned_again_after_an_occlusion(sdk, walk):
+    stream, poses = GaitStream(sdk, CountingGallery()), walk(seconds=6)
     play(stream, poses[:90])
     back = play(stream, poses[110:], start=110 / 30)
-    assert back[0].returning
+    assert back[0].returning and {state.name for state in back[:55]} == {None}
     assert (back[-1].track_id, back[-1].name) == (0, "Ana")
 
 

@@ -1,13 +1,10 @@
 import numpy as np
 
-from gait_sdk.stream.history import History
+from gait_sdk.stream.sightings import Sighting, even_walk
 
 
-def recorded(times, poses, seconds=20):
-    history = History(seconds)
-    for time, pose in zip(times, poses, strict=True):
-        history.add(time, pose)
-    return history.sequence()
+def recorded(times, poses):
+    return even_walk(list(map(Sighting, times, poses)))
 
 
 def test_a_gap_is_time_that_passed_and_no_walking_is_invented(walk):
@@ -22,9 +19,3 @@ def test_a_missing_joint_is_not_blended_with_its_neighbours_in_time():
     poses[::4, 15] = 0
     keypoints = recorded(np.cumsum(np.random.default_rng(0).uniform(0.02, 0.08, 50)), poses).keypoints
     assert set(keypoints[:, 15, 0].round(2)) == {0, 100}
-
-
-def test_only_the_latest_seconds_are_kept_at_a_bounded_rate():
-    sequence = recorded(np.arange(5000) / 1000, np.ones((5000, 17, 3), np.float32), seconds=2)
-    assert 1.9 < sequence.seconds < 2.1
-    assert sequence.fps <= 130
