@@ -59,12 +59,13 @@ def load_rows(sdk: GaitSDK, gallery: Gallery, folder: Path) -> Iterator[list[str
             start = time.process_time()
             stream.update(frame, number / FPS)
             times.append(time.process_time() - start)
-        yield ["`GaitStream`", str(people), f"{np.mean(times) * FPS:.1%}", duration(max(times))]
+        share = f"{np.mean(times) * FPS:.1%}"
+        yield ["`GaitStream`", str(people), share, duration(float(np.median(times))), duration(max(times))]
     with (folder / "frames.jsonl").open("w") as file:
         for number, frame in enumerate(islice(scene(20), 60 * FPS)):
             print(json.dumps({"timestamp": number / FPS, "keypoints": frame.tolist()}), file=file)
     cost = process_cost([script("gait"), "watch", folder / "people.db", "--input", file.name])
-    yield ["`gait watch`, with its start", "20", f"{cost.cpu_seconds / 60:.1%}", ""]
+    yield ["`gait watch`, with its start", "20", f"{cost.cpu_seconds / 60:.1%}", "", ""]
 
 
 def memory_rows(sdk: GaitSDK, gallery: Gallery, frames: int) -> Iterator[list[str]]:
@@ -83,7 +84,7 @@ def memory_rows(sdk: GaitSDK, gallery: Gallery, frames: int) -> Iterator[list[st
 
 
 def stranger_rows(sdk: GaitSDK, folder: Path, strangers: int) -> Iterator[list[str]]:
-    """Each track is a simulated walk long enough for every look, and counts if any frame shows a name."""
+    """Each track is a simulated walk of 17 s, and counts if any frame shows a name."""
     from training.simulation import simulate_walks
 
     enrolled, asked, fps = (0, 45, 90, 135, 180), (20, 70), 15
@@ -122,7 +123,7 @@ def main() -> None:
             # First, since the peak never falls.
             header = ["Frames", "Tracks finished", "Tracks there from the start", "Peak memory"]
             print_table(header, memory_rows(sdk, gallery, arguments.frames))
-            header = ["Stream at 30 fps", "People", "Share of a core", "Slowest frame"]
+            header = ["Stream at 30 fps", "People", "Share of a core", "Median frame", "Slowest frame"]
             print_table(header, load_rows(sdk, gallery, folder))
         print_table(["`split_tracks` at 30 fps", "Tracks", "CPU time"], tracking_rows())
         if arguments.strangers:
