@@ -59,7 +59,7 @@ def clean_clips(clips: np.ndarray, preparation: Preparation) -> np.ndarray:
     """Fill the joints of `to_coco`'s [N, window, 17, 3] in place. Returns which clips [N] are whole, and so done."""
     count, frames = clips.shape[:2]
     shown = _fill(clips.reshape(-1, 17, 3), packing([frames] * count, [preparation.fps] * count), preparation)
-    return np.ones(count, bool) if shown is None else shown.reshape(4, count, frames).all(axis=(0, 2))
+    return np.ones(count, bool) if shown is None else np.logical_and.reduce(shown.reshape(4, count, frames), (0, 2))
 
 
 def check_length(frames: int, fps: float) -> None:

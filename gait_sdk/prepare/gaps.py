@@ -71,7 +71,7 @@ def guess_joints(poses: np.ndarray, known: np.ndarray) -> None:
     """
     points = np.ndarray(known.shape, np.complex64, poses, strides=poses.strides[1::-1])  # x + iy
     lost = ~known
-    hidden = lost.any(axis=1).tolist()
+    hidden = np.logical_or.reduce(lost, axis=1).tolist()
     for pair in (SHOULDERS, HIPS, *_FACE_PAIRS):
         if any(hidden[pair]):
             np.copyto(points[pair], points[pair][::-1], where=lost[pair])

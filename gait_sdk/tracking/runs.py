@@ -41,8 +41,7 @@ def find_runs(frames: np.ndarray, times: np.ndarray, bodies: np.ndarray, ids: np
         # Someone else has taken the figure over if the limbs jump too.
         around = order[swerves[:, None] + np.arange(-2, 3)]
         limbs, shifts = poses(around), np.diff(places[around]).reshape(-1, 1).view(float)
-        jumps = pose_distances(*(part.reshape(-1, 17, 3) for part in (limbs[:, :-1], limbs[:, 1:])), shifts)
-        jumps = jumps.reshape(-1, 4)
+        jumps = pose_distances(limbs[:, :-1].reshape(-1, 17, 3), limbs[:, 1:].reshape(-1, 17, 3), shifts).reshape(-1, 4)
         opens[(swerves + jumps.argmax(1) - 1)[jumps.max(1) > _JUMP * np.median(jumps, axis=1)]] = True
     return Runs(order, np.append(np.flatnonzero(opens), len(order)))
 
