@@ -42,7 +42,9 @@ class Looks:
             walker.looked_at = time
             if not walker.pieces.due(walker.is_ending(time)):  # the gallery failed the last time
                 allowance -= 1
-            elif (piece := walker.pieces.cut()).quality.usable:
+            elif (piece := walker.pieces.cut(walker.is_ending(time))) is None:
+                allowance -= _REFUSAL
+            elif piece.quality.usable:
                 allowance -= 1
                 batch.append((walker, piece))
             else:

@@ -18,6 +18,7 @@ KEPT_SECONDS = 20.0  # of poses, for enrolment
 
 _CARRIED_SECONDS = 1.0  # of a refused piece: a walk may have begun there
 _WORTH_A_LOOK = 0.25  # seconds, at a track's end
+_SLOW_CADENCE = 1.2  # below it a piece holds too few steps to tell a slow walker from slow motion, and is doubled
 _MIN_STEP = 1 / 130  # frames closer together add memory and nothing else
 
 
@@ -49,6 +50,7 @@ class Pieces:
         self.latest: Evidence | None = None
         self._earlier: Evidence | None = None  # the total without the latest
         self._waiting: list[Sighting] = []
+        self._slow = self._wrong_pace = False  # by the latest cadence
         self._follows = False  # whether the waiting poses go on where the latest piece stops
 
     def add(self, sighting: Sighting) -> None:
@@ -65,15 +67,22 @@ class Pieces:
         if not self._waiting:
             return False
         seconds = self.waiting_seconds
-        return seconds >= _WORTH_A_LOOK if ending else seconds * (1 + 0.5 / len(self._waiting)) >= PIECE_SECONDS
+        if ending and not self._wrong_pace:
+            return seconds >= _WORTH_A_LOOK
+        return seconds * (1 + 0.5 / len(self._waiting)) >= PIECE_SECONDS * (2 if self._slow else 1)
 
-    def cut(self) -> Piece:
-        """Judge the waiting poses. They wait on until `take` or `pass_over`."""
+    def cut(self, ending: bool) -> Piece | None:
+        """Judge the waiting poses, which wait on until `take` or `pass_over`. None if more are needed first."""
         extends = self._follows and self.waiting_seconds < MIN_SECONDS + _WORTH_A_LOOK
         sightings = self.walk.pieces[-1] + self._waiting if extends else self._waiting
         if (sequence := even_walk(sightings, self.walk.track_id, self.walk.estimator)) is None:
             return Piece(Quality(False, "too short: seen in single frames only", 0.0), [], extends)
         quality = assess(sequence)
+        if quality.cadence is not None:
+            was_slow, self._slow = self._slow, quality.cadence < _SLOW_CADENCE
+            if self._slow and not was_slow and not ending and self.waiting_seconds < 1.5 * PIECE_SECONDS:
+                return None
+            self._wrong_pace = not quality.usable
         if quality.walk is not None and len(quality.walk) < len(sequence):
             start = sightings[0].time + (quality.walk.start_frame - 0.5) / sequence.fps
             sightings = [each for each in sightings if start <= each.time <= start + quality.walk.seconds]

@@ -1,6 +1,7 @@
 """Pairing tracks with detections at the least total cost, and knowing when the pairing is a guess."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import lap
 import numpy as np
@@ -9,7 +10,9 @@ Pair = tuple[int, int]  # track, detection
 
 MARGIN = 3.0  # in −2 log likelihood: the chosen pairing must be about 4.5 times as likely as the next
 _FORBIDDEN = 1e5
-_MAX_ALTERNATIVES = 32  # solved for one knot of people; its other close calls count as unclear
+# These bound the work in a dense crowd.
+_MAX_CELLS = 200_000  # in all alternatives solved for one knot of people; its other close calls count as unclear
+_MANY_PAIRS, _FAR_DEARER = 300, 4 * MARGIN
 
 
 def assign(costs: dict[Pair, float], unpaired: float = 1e3) -> tuple[list[Pair], set[int]]:
@@ -19,12 +22,13 @@ def assign(costs: dict[Pair, float], unpaired: float = 1e3) -> tuple[list[Pair],
     """
     pairs: list[Pair] = []
     unclear: set[int] = set()
-    for group in _connected(costs):
+    for group in _connected(costs if len(costs) <= _MANY_PAIRS else _plausible(costs)):
         tracks, detections = (list(dict.fromkeys(side)) for side in zip(*group, strict=True))
         matrix = np.full((len(tracks) + len(detections),) * 2, _FORBIDDEN)
         matrix[len(tracks) :], matrix[: len(tracks), len(detections) :] = 0, unpaired
+        rows, columns = ({key: place for place, key in enumerate(side)} for side in (tracks, detections))
         for track, detection in group:
-            matrix[tracks.index(track), detections.index(detection)] = costs[track, detection]
+            matrix[rows[track], columns[detection]] = costs[track, detection]
         chosen, doubtful = _solve(matrix, len(tracks), len(detections))
         unclear.update(detections[column] for column in doubtful)
         pairs += [(tracks[row], detections[column]) for row, column in chosen.items() if column not in doubtful]
@@ -46,7 +50,7 @@ def _solve(matrix: np.ndarray, rows: int, columns: int) -> tuple[dict[int, int],
         cost = choices.pop(own)
         if min(choices) >= cost + MARGIN:
             continue
-        if (solved := solved + 1) > _MAX_ALTERNATIVES:
+        if (solved := solved + matrix.size) > _MAX_CELLS:
             doubtful.add(own)
             continue
         without = matrix.copy()
@@ -57,7 +61,14 @@ def _solve(matrix: np.ndarray, rows: int, columns: int) -> tuple[dict[int, int],
     return {row: column for row, column in enumerate(chosen) if column < columns}, doubtful - {columns}
 
 
-def _connected(costs: dict[Pair, float]) -> list[list[Pair]]:
+def _plausible(costs: dict[Pair, float]) -> list[Pair]:
+    """Without the pairs whose track and detection both have a far cheaper one. Those only join knots into one."""
+    dearest_first = sorted(costs.items(), key=lambda item: -item[1])
+    of_track, of_detection = ({pair[side]: cost for pair, cost in dearest_first} for side in (0, 1))
+    return [pair for pair, cost in costs.items() if cost < max(of_track[pair[0]], of_detection[pair[1]]) + _FAR_DEARER]
+
+
+def _connected(pairs: Collection[Pair]) -> list[list[Pair]]:
     """The pairs in groups that share no track or detection."""
     parents: dict[int, int] = {}
 
@@ -66,10 +77,10 @@ def _connected(costs: dict[Pair, float]) -> list[list[Pair]]:
             parents[node] = node = parents[parent]
         return node
 
-    for track, detection in costs:
+    for track, detection in pairs:
         parents[root(track)] = root(~detection)
     groups: dict[int, list[Pair]] = {}
-    for pair in costs:
+    for pair in pairs:
         groups.setdefault(root(pair[0]), []).append(pair)
     return list(groups.values())
 

@@ -13,7 +13,8 @@ _AGILITY = 0.12  # variance that velocity gains in a second
 _GATE = 6.0  # standard deviations: estimators' errors have heavy tails
 _MAX_REACH = 1.0  # however long someone was hidden, they return this close to where they were heading
 _OVERLAP, _OVERLAP_GROWTH = 0.1, 0.1  # the second for each second unseen
-_SAME_SIZE = 0.25  # log ratio
+_HYSTERESIS = 1.5
+_SAME_SIZE = 0.4  # log ratio: `misfit` refuses about as much
 _TAILS = 6.0  # degrees of freedom of the Student's t that scores an error
 
 
@@ -33,9 +34,11 @@ class Motion:
     def expected(self, time: float) -> complex:
         return complex(self.x + self.vx * (time - self.time), self.y + self.vy * (time - self.time))
 
-    def overlaps(self, time: float, body: Body) -> bool:
+    def overlaps(self, time: float, body: Body, already: bool) -> bool:
         """Whether `body` is so much like this person in place and size that one figure could stand for both."""
-        reach = (_OVERLAP + _OVERLAP_GROWTH * min(time - self.time, 1.0)) * self.height
+        reach = (
+            (_OVERLAP + _OVERLAP_GROWTH * min(time - self.time, 1.0)) * (_HYSTERESIS if already else 1) * self.height
+        )
         near = abs(self.expected(time) - complex(body.x, body.y)) < reach
         return near and abs(log(body.height / self.height)) < _SAME_SIZE
 

@@ -21,6 +21,7 @@ MAX_GAP_WITH_ID_SECONDS = 5.0
 
 _FLICKER_SECONDS = 0.25  # how long a track is kept that was seen only once
 _NEW_HITS = 3
+_MAX_MERGE_SECONDS = 0.6  # after sharing one figure for longer, their courses no longer say who is who
 _MAX_CHOICES = 8  # detections weighed for a track in a dense crowd
 _FEW_PAIRS = 40  # up to here, trying every pair is quicker than calling NumPy
 _COMPANY = 2.0  # body heights
@@ -69,7 +70,8 @@ class Tracker(Generic[Item]):
         tracks, begun, replaced = self.tracks, [], []
         for index, detection in pairs:
             track, body = tracks[index], bodies[detection]
-            if ids[detection] is not None and not self._accept_id(track, ids[detection], ids):
+            lost = track.merged_with is not None and time - track.motion.time > _MAX_MERGE_SECONDS
+            if lost or (ids[detection] is not None and not self._accept_id(track, ids[detection], ids)):
                 replaced.append(track)
                 spare.append(detection)
                 continue
@@ -195,7 +197,10 @@ class Tracker(Generic[Item]):
         """
         claims: dict[int, list[int]] = {}
         for index, detection in pairs:
-            if chosen.get(index) == detection or self.tracks[index].motion.overlaps(time, bodies[detection]):
+            track = self.tracks[index]
+            if chosen.get(index) == detection or track.motion.overlaps(
+                time, bodies[detection], bool(track.merged_with)
+            ):
                 claims.setdefault(detection, []).append(index)
         merged = set()
         for detection, indices in claims.items():

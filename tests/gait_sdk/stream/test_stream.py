@@ -132,6 +132,15 @@ def test_four_frames_a_second_get_an_answer(sdk, walk, fps, jitter):
     assert (states[-1].track_id, states[-1].name) == (0, "Ana")
 
 
+@pytest.mark.parametrize("view", [45, 90])
+@pytest.mark.parametrize(("fps", "name"), [(7.5, None), (16, "Ana"), (60, None)])
+def test_slow_walkers_are_named_and_wrong_speeds_are_not(sdk, walk, view, fps, name):
+    stream = GaitStream(sdk, CountingGallery())
+    states = play(stream, on_a_treadmill(walk(view=view, seconds=6.0)), fps=fps) + stream.flush()
+    assert {state.name for state in states} == {None, name}
+    assert name or "cadence" in states[-1].reason
+
+
 def test_a_stream_outlives_a_timestamp_from_the_future(sdk, walk):
     stream, poses = GaitStream(sdk, CountingGallery()), walk()
     stream.update([], 3600)
