@@ -35,10 +35,10 @@ def unsure_frames(confidence: np.ndarray, seen: np.ndarray, packing: Packing, pr
 
 def collapsed_frames(poses: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """The numbers of the frames in which no two of the joints that were seen [17, F] lie apart."""
-    # A shoulder and a hip at different heights settle it for nearly every frame.
-    y = poses[..., 1].T
-    apart = (np.abs(y[SHOULDERS, None] - y[HIPS]) > ONE_POINT) & seen[SHOULDERS, None] & seen[HIPS]
-    if not len(frames := (~apart.reshape(4, -1).any(axis=0)).nonzero()[0]):
+    # A joint of an arm and its like in the leg, at different heights, settle it for nearly every frame.
+    y = poses[:, 5:, 1].T.copy()
+    apart = (np.abs(y[:6] - y[6:]) > ONE_POINT) & seen[5:11] & seen[11:]
+    if not len(frames := (~np.logical_or.reduce(apart)).nonzero()[0]):
         return frames
     points, seen = poses[frames, :, :2], seen.T[frames]
     away = np.abs(points - points[np.arange(len(points)), seen.argmax(axis=1), None]) > ONE_POINT
