@@ -13,7 +13,7 @@ from gait_sdk.stream.pieces import PIECE_SECONDS, Pieces, RecentWalk
 
 if TYPE_CHECKING:
     from gait_sdk.gallery import Gallery
-    from gait_sdk.matching.matcher import Candidate
+    from gait_sdk.matching.scoring.matcher import Candidate
     from gait_sdk.stream.sightings import Sighting
     from gait_sdk.tracking.track import Track
 
