@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gait_sdk.cli import galleries
+from gait_sdk.cli import galleries, walkers
 from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.cli.progress import with_progress
 from gait_sdk.read_options import ReadOptions
@@ -41,8 +41,12 @@ def command(
 
     with galleries.open_gallery(location, model, device) as gallery:
         files = find_walks(folder)
-        walks = [galleries.read_walker(file.path, reading, None)[0] for file in with_progress(files, "Reading")]
-        names, cameras = [file.person for file in files], [file.view for file in files]
+        found = [
+            (file.person, each)
+            for file in with_progress(files, "Reading")
+            for each in walkers.read_passes([(file.path, file.view)], reading, sdk=gallery.sdk)
+        ]
+        names, walks, cameras = [name for name, _ in found], [p.track for _, p in found], [p.camera for _, p in found]
         calibration = gallery.calibrate(walks, names, cameras, rate, plot=plot)
     people, rate = len(set(names)), calibration.rate
     line = f"Calibrated on {len(walks)} walks of {people} people, to name at most {100 * rate:g}% of strangers."

@@ -9,19 +9,15 @@ from typing import TYPE_CHECKING
 import click
 
 from gait_sdk.cli.shell import EXIT_ERROR, EXIT_NO, printable, real_url
-from gait_sdk.errors import naming
-from gait_sdk.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from gait_sdk.gallery import Gallery
-    from gait_sdk.poses.sequence import PoseSequence
 
 POSE_FILE = click.Path(path_type=Path, readable=False)
 
 gallery_argument = click.argument("location", metavar="GALLERY", callback=real_url)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 camera_option = click.option("--camera", metavar="NAME", help="The camera that filmed the walks.")
-track_option = click.option("--track", metavar="ID", help="The track to use, where a file shows several people.")
 rate_option = click.option(
     "--rate",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -47,20 +43,6 @@ def open_gallery(
             with progress_bar("Embedding the gallery for this model") as advance:
                 gallery.reembed(advance)
         yield gallery
-
-
-def read_walker(file: Path, reading: ReadOptions, track_id: str | None) -> tuple["PoseSequence", int]:
-    """The one track that a command should use, and how many others it passes over."""
-    from gait_sdk.gallery.walker import choose_walker
-    from gait_sdk.readers.read import read_tracks
-
-    tracks = read_tracks(file, reading)
-    with naming(file):
-        return choose_walker(tracks, track_id), len(tracks) - 1
-
-
-def describe_track(file: object, track_id: object, others: int) -> str:
-    return f"{file}, track {track_id} of {others + 1} tracks" if others else str(file)
 
 
 def report(as_json: bool, result: object, lines: Sequence[str]) -> None:

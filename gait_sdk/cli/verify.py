@@ -1,11 +1,10 @@
 """`gait verify`: is the walker who they claim to be."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from gait_sdk.cli import galleries
+from gait_sdk.cli import galleries, walkers
 from gait_sdk.cli.options import model_options, reading_options
 from gait_sdk.read_options import ReadOptions
 
@@ -13,9 +12,10 @@ from gait_sdk.read_options import ReadOptions
 @click.command("verify")
 @galleries.gallery_argument
 @click.argument("name")
-@click.argument("file", type=galleries.POSE_FILE)
-@galleries.camera_option
-@galleries.track_option
+@click.argument("files", nargs=-1, required=True, type=galleries.POSE_FILE)
+@walkers.same_person_option
+@walkers.cameras_option
+@walkers.tracks_option
 @galleries.rate_option
 @reading_options
 @model_options
@@ -23,28 +23,33 @@ from gait_sdk.read_options import ReadOptions
 def command(
     location: str,
     name: str,
-    file: Path,
-    camera: str | None,
-    track: str | None,
+    files: tuple[Path, ...],
+    same_person: bool,
+    cameras: tuple[str, ...],
+    track_ids: tuple[str, ...],
     rate: float | None,
     reading: ReadOptions,
     model: str | None,
     device: str | None,
     as_json: bool,
 ) -> None:
-    """Say whether the walker in a pose file is NAME.
+    """Say whether the walker in a video or pose file is NAME.
 
     GALLERY is a file or a postgresql:// URL. Exits with 0 if accepted, 1 if not, and 2 on an error.
     """
+    if len(files) > 1 and not same_person:
+        raise click.UsageError("several files get one verdict together: add --same-person if that is meant")
+    recordings = list(dict.fromkeys(walkers.with_cameras(files, cameras, track_ids)))
     with galleries.open_gallery(location, model, device, search=True) as gallery:
-        walker, others = galleries.read_walker(file, reading, track)
-        result = gallery.verify(name, walker, camera=camera, rate=rate)
+        gallery.walks(name)  # a mistyped name shows before a video is read
+        passes = walkers.read_passes(recordings, reading, track_ids, None if same_person else gallery.sdk)
+        result = gallery.verify(name, [p.track for p in passes], camera=[p.camera for p in passes], rate=rate)
+    source = walkers.describe(passes)
     verdict = f"accepted as {name}" if result.accepted else f"not accepted as {name} ({result.reason})"
-    lines = [f"{galleries.describe_track(file, walker.track_id, others)}: {verdict}"]
+    lines = [f"{walkers.label(source)}: {verdict}"]
     if result.score is not None:
         lines.append(
             f"  Score {result.score:.2f}; a false-accept rate of {result.rate:g} needs {result.threshold:.2f}."
         )
-    source = {"name": name, "file": str(file), "track": walker.track_id, "other_tracks": others}
-    galleries.report(as_json, source | asdict(result), lines)
+    galleries.report(as_json, {"name": name} | source | result.to_dict(), lines)
     galleries.finish(result.accepted)

@@ -128,7 +128,7 @@ def _meter(score: float, threshold: float, reach: float) -> str:
     return (
         f'<div class="meter"><b class="{"enough" if score >= threshold else "short"}" '
         f'style="left:{left:.1f}%;width:{right - left:.1f}%"></b><i style="left:{mark:.1f}%"></i></div>'
-        f"<p>Score <strong>{score:.2f}</strong>; a name needs {threshold:.2f}</p>"
+        f"<p>Score <strong>{score:.2f}</strong><br>A name needs {threshold:.2f}</p>"
     )
 
 

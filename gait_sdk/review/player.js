@@ -35,6 +35,9 @@ function draw(canvas, seconds) {
   }
 }
 
+// Stills for the first screen and for printing, which do not wait for an animation frame.
+for (const canvas of [...document.querySelectorAll("canvas")].slice(0, 100)) draw(canvas, 0);
+
 let seconds = 0;
 let last;
 requestAnimationFrame(function play(now) {
