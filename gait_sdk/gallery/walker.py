@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gait_sdk.errors import InputError
+from gait_sdk.matching import same_person_scores
 from gait_sdk.matching.quality import Quality, assess
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import HIPS, SHOULDERS
@@ -15,6 +16,10 @@ MAX_PASSES = 200
 _LISTED = 8
 _LARGER = 1.05  # a torso's length in the picture varies by about this much over a stride
 _TORSO_IN_SHOULDERS = 1.3
+
+
+class UnclearWalker(InputError):
+    """Several people may be the one who is meant."""
 
 
 def choose_passes(
@@ -59,8 +64,8 @@ def tracks_with_ids(tracks: Sequence[PoseSequence], track_ids: Sequence[str]) ->
     return [by_id[track_id] for track_id in dict.fromkeys(track_ids)]
 
 
-def _ask(tracks: str) -> InputError:
-    return InputError(
+def _ask(tracks: str) -> UnclearWalker:
+    return UnclearWalker(
         f"several people may be the walker: tracks {tracks}. "
         "Choose with --track, once for each pass; `gait inspect --plot` draws them"
     )
@@ -80,8 +85,6 @@ def _why_meant(track: PoseSequence, quality: Quality, passes: list[PoseSequence]
 
 def _disagreement(sdk: GaitSDK, passes: list[PoseSequence]) -> tuple[list[PoseSequence], list[PoseSequence]] | None:
     """The two groups that average linkage joins last, if they are likelier two people than one."""
-    from gait_sdk.matching import same_person_scores
-
     scores = np.array(same_person_scores(sdk, passes), float)
     groups = [[place] for place in range(len(passes))]
     while len(groups) > 2:

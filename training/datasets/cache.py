@@ -22,7 +22,7 @@ from training.datasets.dataset import Skipped
 from training.datasets.source import Labels, Options, Source, Walk
 from training.datasets.walks import PER_WALK, WalkSet
 
-FORMAT_VERSION = 1  # part of the folder's name, so releases with different formats never read each other's cache
+FORMAT_VERSION = 2  # part of the folder's name, so releases with different formats never read each other's cache
 FRAME_BYTES = 17 * 3 * 4
 _WATCHED = (*SUFFIXES, *VIDEO_SUFFIXES, ".pkl")
 _MAX_DEPTH = 8  # also ends a loop of links

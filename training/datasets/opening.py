@@ -61,5 +61,8 @@ def open_dataset(
 def _with_roles(walks: WalkSet, protocol: Protocol) -> WalkSet:
     if protocol.fixed_roles or not len(walks):
         return walks
-    in_gallery, is_probe = assign_roles(walks.subject, walks.view)
-    return replace(walks, in_gallery=in_gallery, is_probe=is_probe)
+    # The passes in one file share its name, and its role: a match within a recording would flatter the model.
+    starts = np.r_[True, walks.name[1:] != walks.name[:-1]]
+    in_gallery, is_probe = assign_roles(walks.subject[starts], walks.view[starts])
+    recording = starts.cumsum() - 1
+    return replace(walks, in_gallery=in_gallery[recording], is_probe=is_probe[recording])

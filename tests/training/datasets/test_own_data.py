@@ -49,8 +49,15 @@ def test_a_walk_is_used_only_if_it_is_clear_whose_it_is(tmp_path, walk):
     assert str(tmp_path) not in reasons.pop("Ana/broken.json")
     assert reasons == {
         "Ana/standing.npz": "nobody in it shows enough walking",
-        "Ana/two.npz": "several people walk in it",
+        "Ana/two.npz": "several people may be the walker in it",
     }
+
+
+def test_a_files_passes_are_walks_of_one_role(tmp_path, walk):
+    (tmp_path / "Ana").mkdir()
+    for name, passes in {"a.npz": 3, "b.npz": 1}.items():
+        write_poses(tmp_path / "Ana" / name, [PoseSequence(walk(), 30, n, 200 * n) for n in range(passes)])
+    assert open_dataset(tmp_path).train.in_gallery.tolist() == [True, True, True, False]
 
 
 def test_a_person_on_both_sides_stops_whatever_the_letter_case(write_dataset):
