@@ -17,6 +17,7 @@ _THUMBNAIL = (192, 128)
 _DEFAULT_FPS = 25
 _REORDERING_SECONDS = 0.5  # a clock that goes back further than this has started again
 _MISSING_SECONDS = 1.0  # a sound track often outlasts the pictures by a little
+_DECODING_TIMES_ONLY = ("avi", "asf")  # the display times that FFmpeg makes up for them are out of order
 # FFmpeg goes by a file's contents, and would follow a playlist named walk.mp4 to other files or to the network.
 _FILE_ONLY = {
     "protocol_whitelist": "file",
@@ -97,7 +98,7 @@ class Video:
     def __iter__(self) -> Iterator[Frame]:
         converter, offset, last, step = None, 0.0, -1.0, 1 / self.fps
         for decoded in self._decode():
-            stamp = decoded.time
+            stamp = self._stamp(decoded)
             if converter is None:
                 converter = Converter(decoded, float(self._stream.sample_aspect_ratio or 1))
                 time, offset = 0.0, -(stamp or 0.0)
@@ -121,6 +122,11 @@ class Video:
             return f"the file is cut short, at {self.reached:.1f} s of {self.seconds:.1f} s"
         return f"the file is damaged: {self._bad_packets:,} of its frames cannot be read" if self._bad_packets else None
 
+    def _stamp(self, decoded: av.VideoFrame) -> float | None:
+        if self._container.format.name not in _DECODING_TIMES_ONLY:
+            return decoded.time
+        return None if decoded.dts is None else float(decoded.dts * (self._stream.time_base or 0))
+
     def _decode(self) -> Iterator[av.VideoFrame]:
         try:
             for packet in self._container.demux(self._stream):
@@ -143,5 +149,6 @@ def _main_stream(container: InputContainer) -> av.VideoStream:
 
 def _duration(container: InputContainer, stream: av.VideoStream) -> float:
     if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
+        # For a truncated AVI, FFmpeg shortens the duration and leaves the count of frames.
+        return float(max(stream.duration, stream.frames if container.format.name == "avi" else 0) * stream.time_base)
     return max(0, (container.duration or 0) - (container.start_time or 0)) / av.time_base

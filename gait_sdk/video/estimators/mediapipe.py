@@ -18,6 +18,13 @@ from gait_sdk.errors import GaitError
 # Later releases hold no weights, and report their use to Google.
 _NEWEST = (0, 10, 21)
 _EXTRA = 'pip install ".[mediapipe]", on Python 3.12 or older'
+_PROJECTION = """
+input_stream: "points" input_stream: "box" output_stream: "out"
+node {
+  calculator: "LandmarkProjectionCalculator"
+  input_stream: "NORM_LANDMARKS:points" input_stream: "NORM_RECT:box" output_stream: "NORM_LANDMARKS:out"
+}
+"""
 _STARTING = threading.Lock()
 
 
@@ -35,6 +42,7 @@ class MediaPipe:
             # Its smoothing takes every video for 30 fps. The other two sizes of model would be downloaded.
             self._pose = Pose(model_complexity=1, smooth_landmarks=False)
             self(np.zeros((32, 32, 3), np.uint8))
+            _spend_projection_warning()
 
     def __call__(self, picture: np.ndarray) -> PoseFrame:
         return from_mediapipe(self._pose.process(picture), (picture.shape[1], picture.shape[0]))
@@ -50,6 +58,18 @@ def _check_release() -> None:
         raise GaitError(f"the mediapipe estimator needs its extra: {_EXTRA}") from None
     if tuple(int(part) for part in release.split(".")[:3] if part.isdecimal()) > _NEWEST:
         raise GaitError(f"MediaPipe {release} sends usage figures to Google, and is not run. For 0.10.21, {_EXTRA}")
+
+
+def _spend_projection_warning() -> None:
+    """One step of its graph warns once in a process, on the first person found. Let that be now, while it is quiet."""
+    from google.protobuf.text_format import Parse
+    from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
+    from mediapipe.framework.formats import landmark_pb2, rect_pb2
+    from mediapipe.python.solution_base import SolutionBase
+
+    box = rect_pb2.NormalizedRect(x_center=0, y_center=0, width=1, height=1)
+    with SolutionBase(graph_config=Parse(_PROJECTION, CalculatorGraphConfig())) as step:
+        step.process({"points": landmark_pb2.NormalizedLandmarkList(), "box": box})
 
 
 class _DeferredPyplot(ModuleType):

@@ -20,13 +20,14 @@ def test_a_release_that_reports_its_use_is_never_imported(monkeypatch):
 
 
 @real
-def test_a_phone_video_gives_the_walk_that_was_filmed(tmp_path, walks):
+def test_a_phone_video_gives_the_walk_that_was_filmed(tmp_path, walks, capfd):
     filmed = crossing(walks[0])
     path = write_video(tmp_path / "phone.mp4", map(render, [*[None] * 45, *filmed]), rotation=-90)
     track = read_poses(path, estimator="mediapipe")[0]
     assert track.estimator == "mediapipe" and track.start_frame >= 45 and len(track) > 90
     off = track.keypoints - filmed[track.start_frame - 45 :][: len(track)]
     assert np.median(np.linalg.norm(off[..., :2], axis=-1)) < 15  # pixels, on a figure of 200
+    assert capfd.readouterr() == ("", "")
 
 
 @real
