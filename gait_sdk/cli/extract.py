@@ -24,8 +24,10 @@ def command(video: Path, out: Path | None, reading: ReadOptions) -> None:
     from gait_sdk.readers import write_poses
     from gait_sdk.readers.read import read_tracks
 
-    if out is None and (out := video.parent / f"{video.stem}.npz").exists():
-        raise click.UsageError(f"{printable(out)} exists already: name the file to write with --out")
+    if out is None:
+        out = video.parent / f"{video.stem}.npz"
+        if out.exists():
+            raise click.UsageError(f"{printable(out)} exists already: name the file to write with --out")
     check_output(out, "--out", (".npz", ".json"), [video])
     tracks = read_tracks(video, reading)
     write_poses(out, tracks)

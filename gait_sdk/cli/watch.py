@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import click
 
@@ -86,6 +86,6 @@ def _open_lines(source: str, reading: ReadOptions) -> Iterator[Iterator["Line | 
             yield (Line(number, people, time) for number, (time, people) in enumerate(feed.frames, 1))
     else:
         with naming(source):
-            file = click.open_file(source, "rb")
+            file = cast("BinaryIO", click.open_file(source, "rb"))
         with file:
             yield read_lines(file, reading.fps and check_fps(reading.fps))

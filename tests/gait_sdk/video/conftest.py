@@ -37,6 +37,7 @@ def gait(tmp_path, monkeypatch):
 @pytest.fixture
 def installed(monkeypatch, playback):
     """Makes the playback the default estimator."""
+    monkeypatch.setattr("gait_sdk.video.estimators.find_spec", lambda name: True)
     monkeypatch.setattr("gait_sdk.video.estimators.rtmpose.load_rtmpose", lambda weights: playback)
 
 

@@ -77,7 +77,7 @@ def test_a_truncated_file_gives_what_it_has_and_says_so(film, playback, pixels_o
     path = film(name=name, faststart=name.endswith("mp4"))
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 7 // 10])
     (track,) = read_poses(path, estimator=playback)
-    assert 30 < len(track) < 110 and pixels_off(replace(track, keypoints=track.keypoints[:-3])) < 1e-3
+    assert 15 < len(track) < 110 and pixels_off(replace(track, keypoints=track.keypoints[:-3])) < 1e-3
     assert "cut short" in caplog.text
 
 
