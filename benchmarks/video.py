@@ -52,7 +52,14 @@ def speed_rows(folder: Path, repeats: int) -> Iterator[list[str]]:
     for name, passes, empty_share in (("Someone always in view", 6, 0.0), ("Empty nine tenths of the time", 3, 0.9)):
         video = write_video(folder / "hall.mp4", footage(passes, empty_share))
         bare = process_cost([sys.executable, "-c", _BARE, video], repeats)
-        command: list[str | Path] = [script("gait"), "identify", folder / "people.db", video, "--estimator", "mediapipe"]
+        command: list[str | Path] = [
+            script("gait"),
+            "identify",
+            folder / "people.db",
+            video,
+            "--estimator",
+            "mediapipe",
+        ]
         ours = process_cost(command, repeats, ok=(0, 1))
         ratios = [f"{ours.seconds / bare.seconds:.2f}", f"{ours.cpu_seconds / bare.cpu_seconds:.2f}"]
         yield [

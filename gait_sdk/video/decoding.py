@@ -56,8 +56,8 @@ class Frame:
         return self.converter.picture(self.decoded, zoom)
 
     def thumbnail(self) -> np.ndarray:
-        """Grey uint8 [128, 192], in any orientation."""
-        return self.converter.thumbnail(self.decoded)
+        """Grey int16 [128, 192], in any orientation."""
+        return self.converter.thumbnail(self.decoded).astype(np.int16)
 
 
 class Video:

@@ -16,7 +16,7 @@ from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
 from gait_sdk.tracking import split_tracks
 from gait_sdk.video.decoding import Frame, Video
 from gait_sdk.video.estimators import Estimator, estimate, open_estimator
-from gait_sdk.video.skipping import MotionGate
+from gait_sdk.video.skipping import IDLE_SECONDS, MotionGate
 
 MAX_FPS = 45  # the model sees 30 frames a second, so of 50 or 60 every second one is enough
 NOBODY = np.empty((0, 17, 3), np.float32)
@@ -57,17 +57,18 @@ def extract(path: Path, estimator: str | Estimator | None, progress: Callable[[i
 def find_people(frames: Iterable[Frame], estimator: Estimator) -> Iterator[tuple[float, np.ndarray]]:
     """Each frame's time and poses [people,17,3], in order.
 
-    Skipped frames are held until the next look. If that finds someone, they are estimated after all, so that a walk
+    Skipped frames are held for a second. If a look then finds someone, they are estimated after all, so that a walk
     starts where it would have without the gate.
     """
     gate, held = MotionGate(), deque[Frame]()
 
     def look(frame: Frame) -> Iterator[tuple[float, np.ndarray]]:
         people = estimate(estimator, frame.picture())
-        gate.record(occupied=bool(len(people)))
+        gate.record(frame, occupied=bool(len(people)))
         while held:
             skipped = held.popleft()
-            yield skipped.time, estimate(estimator, skipped.picture()) if len(people) else NOBODY
+            missed = len(people) and gate.has_changed(skipped)
+            yield skipped.time, estimate(estimator, skipped.picture()) if missed else NOBODY
         yield frame.time, people
 
     for frame in _thinned(frames):
@@ -75,6 +76,8 @@ def find_people(frames: Iterable[Frame], estimator: Estimator) -> Iterator[tuple
             yield from look(frame)
         else:
             held.append(frame)
+            if frame.time - held[0].time > IDLE_SECONDS:
+                yield held.popleft().time, NOBODY
     if held:
         yield from look(held.pop())
 

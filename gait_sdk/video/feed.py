@@ -47,6 +47,6 @@ def _newest_people(camera: Camera, estimator: Estimator) -> Iterator[tuple[float
             continue
         if frame is not None and gate.wants(frame):
             people = estimate(estimator, frame.picture())
-            gate.record(occupied=bool(len(people)))
+            gate.record(frame, occupied=bool(len(people)))
         last = time
         yield time, people

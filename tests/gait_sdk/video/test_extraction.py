@@ -59,7 +59,7 @@ def test_empty_footage_is_skipped_and_the_walks_stay_whole(tmp_path, playback, m
 
     path = write_video(tmp_path / "hall.mp4", map(picture, numbers))
     tracks, calls = read_poses(path, estimator=playback), playback.calls
-    assert calls < len(numbers) / (3 if restless else 6)
+    assert calls < len(numbers) / (3 if restless else 8)
     monkeypatch.setattr(MotionGate, "wants", lambda gate, frame: True)
     for track, whole in zip(tracks, read_poses(path, estimator=playback), strict=True):
         assert (track.track_id, track.start_frame) == (whole.track_id, whole.start_frame) in [(0, 517), (1, 1140)]
@@ -67,7 +67,7 @@ def test_empty_footage_is_skipped_and_the_walks_stay_whole(tmp_path, playback, m
 
 
 def test_someone_who_makes_no_motion_is_found_from_their_first_frame(film, playback, monkeypatch):
-    monkeypatch.setattr("gait_sdk.video.skipping._CHANGE", 256)
+    monkeypatch.setattr("gait_sdk.video.skipping._MOTION", 256)
     (track,) = read_poses(film([*[None] * 40, *range(120)]), estimator=playback)
     assert (track.start_frame, len(track)) == (40, 120)
 
