@@ -22,10 +22,13 @@ def write_video(
     rotation: int = 0,
     pixel_aspect: Fraction = Fraction(1),
     faststart: bool = False,
+    crf: int = 18,
 ) -> Path:
     """H.264 that shows `pictures` once a player has applied the `rotation` and `pixel_aspect` in its header."""
     with av.open(str(path), "w", options={"movflags": "faststart"} if faststart else {}) as container:
-        stream = container.add_stream("libx264", fps, {"preset": "ultrafast", "crf": "18", "x264-params": "bframes=2"})
+        stream = container.add_stream(
+            "libx264", fps, {"preset": "ultrafast", "crf": str(crf), "x264-params": "bframes=2"}
+        )
         encoder, tick = stream.codec_context, Fraction(1, fps if times is None else 90_000)
         stream.time_base = encoder.time_base = tick
         encoder.sample_aspect_ratio = pixel_aspect

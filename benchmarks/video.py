@@ -50,7 +50,7 @@ def speed_rows(folder: Path, repeats: int) -> Iterator[list[str]]:
     with Gallery(folder / "people.db") as gallery:
         gallery.enroll("Ana", walks()[0], FPS)
     for name, passes, empty_share in (("Someone always in view", 6, 0.0), ("Empty nine tenths of the time", 3, 0.9)):
-        video = write_video(folder / "hall.mp4", footage(passes, empty_share))
+        video = write_video(folder / "hall.mp4", footage(passes, empty_share), crf=23)
         bare = process_cost([sys.executable, "-c", _BARE, video], repeats)
         command: list[str | Path] = [
             script("gait"),

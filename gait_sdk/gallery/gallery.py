@@ -64,7 +64,8 @@ class Gallery:
         image_size: ImageSize | None = None,
     ) -> int:
         """Add a walk, or a list of one person's walks, under `name`. See `enroll_many`."""
-        return self.enroll_many(Walk(name, walk, camera) for walk in intake.one_persons_walks(poses, fps, image_size))
+        walks = intake.passes_to_enrol(self.sdk, poses, fps, image_size)
+        return self.enroll_many(Walk(name, walk, camera) for walk in walks)
 
     def enroll_many(self, walks: Iterable[Walk]) -> int:
         """Add all of these walks or none, and return how many were new. They are on disk when this returns.

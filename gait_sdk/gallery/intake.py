@@ -1,10 +1,12 @@
 """From what a caller passes to walks that a gallery may keep or ask about."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gait_sdk.errors import GaitError, InputError
 from gait_sdk.gallery.labels import check_camera, check_label
+from gait_sdk.gallery.walker import choose_passes, overlapping
 from gait_sdk.inference.embedding import WalkError
 from gait_sdk.matching.evidence import Evidence, observe
 from gait_sdk.matching.quality import Quality, assess
@@ -51,14 +53,31 @@ def as_sequences(poses: Any, fps: float | None, image_size: ImageSize | None) ->
 
 
 def one_persons_walks(poses: Any, fps: float | None, image_size: ImageSize | None) -> list[PoseSequence]:
-    """Refuses the whole result of `read_poses` where it has several tracks: those may be several people."""
+    """Refuses tracks that are in view at once, as the whole result of `read_poses` may be."""
     sequences = as_sequences(poses, fps, image_size)
     if not sequences:
         raise InputError("there are no walks")
-    tracks = {(sequence.source, sequence.track_id) for sequence in sequences if sequence.track_id is not None}
-    if len({source for source, _ in tracks}) < len(tracks):
-        raise InputError("these are several tracks of one recording, perhaps of different people: give one at a time")
+    if any(overlapping(tracks) for tracks in _recordings(sequences)):
+        raise InputError("these are several tracks of one recording, in view at once: give one person's")
     return sequences
+
+
+def passes_to_enrol(sdk: GaitSDK, poses: Any, fps: float | None, image_size: ImageSize | None) -> list[PoseSequence]:
+    """One person's walks. Of a recording's several tracks, these are the passes that `gait enroll` would take."""
+    sequences = one_persons_walks(poses, fps, image_size)
+    for tracks in _recordings(sequences):
+        passed_over = set(tracks).difference(choose_passes(tracks, sdk=sdk))
+        sequences = [sequence for sequence in sequences if sequence not in passed_over]
+    return sequences
+
+
+def _recordings(sequences: Sequence[PoseSequence]) -> list[list[PoseSequence]]:
+    """The tracks of each recording that has several."""
+    by_source = defaultdict[str | None, dict[object, PoseSequence]](dict)
+    for sequence in sequences:
+        if sequence.track_id is not None:
+            by_source[sequence.source][sequence.track_id] = sequence
+    return [list(tracks.values()) for tracks in by_source.values() if len(tracks) > 1]
 
 
 def admit(sdk: GaitSDK, walks: Iterable[Walk]) -> list[tuple[Walk, Evidence]]:

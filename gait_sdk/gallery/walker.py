@@ -6,13 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from gait_sdk.errors import InputError
-from gait_sdk.matching import same_person_scores
 from gait_sdk.matching.quality import Quality, assess
+from gait_sdk.matching.scoring.pairs import same_person_scores
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import HIPS, SHOULDERS
 from gait_sdk.sdk import GaitSDK
 
 MAX_PASSES = 200
+# One person is presumed until two are e times as likely. At 0, a fifth of real walks there and back would be refused.
+MIN_AGREEMENT = -1.0
 _LISTED = 8
 _LARGER = 1.05  # a torso's length in the picture varies by about this much over a stride
 _TORSO_IN_SHOULDERS = 1.3
@@ -84,7 +86,7 @@ def _why_meant(track: PoseSequence, quality: Quality, passes: list[PoseSequence]
 
 
 def _disagreement(sdk: GaitSDK, passes: list[PoseSequence]) -> tuple[list[PoseSequence], list[PoseSequence]] | None:
-    """The two groups that average linkage joins last, if they are likelier two people than one."""
+    """The two groups that average linkage joins last, if they look like two people."""
     scores = np.array(same_person_scores(sdk, passes), float)
     groups = [[place] for place in range(len(passes))]
     while len(groups) > 2:
@@ -95,7 +97,7 @@ def _disagreement(sdk: GaitSDK, passes: list[PoseSequence]) -> tuple[list[PoseSe
         scores = np.delete(np.delete(scores, other, 0), other, 1)
         groups[one] += groups.pop(other)
     first, second = ([passes[place] for place in sorted(group)] for group in groups)
-    return None if scores[0, 1] >= 0 else (first, second)
+    return None if scores[0, 1] >= MIN_AGREEMENT else (first, second)
 
 
 def _size(track: PoseSequence) -> float:

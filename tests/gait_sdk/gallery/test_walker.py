@@ -1,7 +1,10 @@
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
-from gait_sdk import PoseSequence
+from gait_sdk import Gallery, PoseSequence
 from gait_sdk.errors import InputError
 from gait_sdk.gallery.walker import UnclearWalker, choose_passes
 
@@ -72,3 +75,28 @@ def test_chosen_tracks_must_exist_and_be_one_person(tracks):
         choose_passes(tracks("walker", "second"), ["walker", "second"])
     with pytest.raises(InputError, match="no track has the id 9; there are walker"):
         choose_passes(tracks("walker"), ["9"])
+
+
+def test_a_gallery_takes_a_recordings_passes_by_the_same_rules(tracks, sdk, tmp_path):
+    first, again, scrap, near = tracks("walker", "walker@200", "scrap@400", "near@500")
+    again = replace(again, keypoints=again.keypoints[10:])
+    with Gallery(tmp_path / "people.db", sdk) as gallery:
+        with pytest.raises(UnclearWalker):
+            gallery.enroll("Ana", [first, again, near])
+        assert gallery.enroll("Ana", [first, again, scrap]) == 2
+
+
+def test_real_walks_there_and_back_agree_and_two_peoples_often_do_not(shared, sdk):
+    with np.load(shared / "data/sideview_train.npz") as data:
+        walks = np.split(data["keypoints"], data["length"].cumsum()[:-1])
+        people = [[walks[row] for row in np.flatnonzero(data["subject"] == who)] for who in np.unique(data["subject"])]
+
+    def asks(*walks):
+        try:
+            choose_passes([PoseSequence(walk, 30, n, 5000 * n) for n, walk in enumerate(walks)], sdk=sdk)
+        except UnclearWalker:
+            return True
+        return False
+
+    assert np.mean([asks(*own) for own in people]) <= 0.1
+    assert np.mean([asks(*own, other[0]) for own, other in pairwise(people)]) >= 0.35

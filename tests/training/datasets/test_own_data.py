@@ -38,7 +38,7 @@ def test_named_cameras_are_views(tmp_path, walk):
 
 
 def test_a_walk_is_used_only_if_it_is_clear_whose_it_is(tmp_path, walk):
-    still = np.repeat(walk(1)[:1], 200, 0)
+    still = np.repeat(walk()[:1], 200, 0) * [0.5, 0.5, 1]
     save(tmp_path / "Ana/bystander.npz", still, walk())
     save(tmp_path / "Ana/two.npz", walk(), walk(1))
     save(tmp_path / "Ana/standing.npz", still)
