@@ -64,8 +64,8 @@ def command(
     with ExitStack() as stack:
         gallery = None if location is None else stack.enter_context(open_gallery(location, model, device, search=True))
         sdk = stack.enter_context(GaitSDK(model, device)) if gallery is None else gallery.sdk
-        lines = stack.enter_context(_open_lines(source, reading))
-        stream = GaitStream(sdk, gallery, camera, reading.image_size, k, reading.skeleton)
+        lines, estimator = stack.enter_context(_open_lines(source, reading))
+        stream = GaitStream(sdk, gallery, camera, reading.image_size, k, reading.skeleton, estimator=estimator)
         for event in watch(stream, stack.enter_context(until_stopped(lines)), options):
             click.echo(json.dumps(event))
             if event["event"] == "error":
@@ -75,7 +75,8 @@ def command(
 
 
 @contextmanager
-def _open_lines(source: str, reading: ReadOptions) -> Iterator[Iterator["Line | BadLine"]]:
+def _open_lines(source: str, reading: ReadOptions) -> Iterator[tuple[Iterator["Line | BadLine"], str | None]]:
+    """The frames, and the name of the estimator behind them."""
     from gait_sdk.poses.units import check_fps
     from gait_sdk.stream.lines import Line, read_lines
 
@@ -83,9 +84,9 @@ def _open_lines(source: str, reading: ReadOptions) -> Iterator[Iterator["Line | 
         from gait_sdk.video.feed import open_feed
 
         with open_feed(source, reading.estimator) as feed:
-            yield (Line(number, people, time) for number, (time, people) in enumerate(feed.frames, 1))
+            yield (Line(number, people, time) for number, (time, people) in enumerate(feed.frames, 1)), feed.estimator
     else:
         with naming(source):
             file = cast("BinaryIO", click.open_file(source, "rb"))
         with file:
-            yield read_lines(file, reading.fps and check_fps(reading.fps))
+            yield read_lines(file, reading.fps and check_fps(reading.fps)), None
