@@ -40,7 +40,7 @@ class Looks:
                 break
             chosen.append(walker)
             walker.looked_at = time
-            if not walker.pieces.due(walker.is_ending(time)):  # the gallery failed the last time
+            if not walker.pieces.due(walker.is_ending(time)):  # only the gallery is left to ask
                 allowance -= 1
             elif (piece := walker.pieces.cut(walker.is_ending(time))) is None:
                 allowance -= _REFUSAL
@@ -63,6 +63,5 @@ class Looks:
                 batch.pop(error.index)[0].pass_over(error.reason, time)
                 continue
             for (walker, piece), evidence in zip(batch, found, strict=True):
-                walker.pieces.take(piece, evidence)
-                walker.unanswered = True
+                walker.take(piece, evidence)
             return

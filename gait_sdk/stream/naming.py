@@ -1,7 +1,7 @@
 """Naming one track again and again, at the gallery's stranger rate for the whole track.
 
 Each look that could give a name is another chance for a stranger. The nth gets 3 / ((n + 2)(n + 3)) of the rate, which
-sums to all of it over a track without end. Keeping or withdrawing a name costs nothing.
+sums to all of it over a track without end. The last gets all that is left. Keeping or withdrawing a name costs nothing.
 """
 
 from __future__ import annotations
@@ -27,13 +27,15 @@ class Naming:
         self._earned_at = 0.0  # the `looks` at which the present name was given
         self._shortfall = 0.0
 
-    def ask(self, gallery: Gallery, total: Evidence, latest: Evidence, name: str | None, k: int) -> Identification:
+    def ask(
+        self, gallery: Gallery, total: Evidence, latest: Evidence, name: str | None, k: int, last: bool
+    ) -> Identification:
         """The answer for a track that has `name` so far. If the gallery fails, nothing changes."""
         chances, looks, shortfall = self._chances, self._earned_at, self._shortfall
         found = None if name is None else gallery.identify(total, k=k, looks=looks)
         if found is None or found.name not in (name, None):
             chances, shortfall = chances + 1, 0.0
-            looks = (chances + 2) * (chances + 3) / 3
+            looks = (chances + 2) * (1 if last else chances + 3) / 3
             found = gallery.identify(total, k=k, looks=looks)
         if found.name is not None and latest is not total:
             alone = gallery.identify(latest, k=_RANKS, looks=looks)

@@ -99,8 +99,7 @@ class GaitStream:
         for track in self._tracker.tracks:
             (walkers.get(track) or walkers.setdefault(track, Walker(track, self._estimator))).catch_up()
         for track in ended:
-            walkers[track].catch_up()
-            walkers[track].ended = True
+            walkers[track].end()
         self._looks.run(walkers.values(), time, elapsed)
         done = [walker for walker in walkers.values() if walker.ended and not walker.is_due(time)]
         if self._removals is not None:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gait_sdk.stream.naming import CHANGED, Naming
-from gait_sdk.stream.pieces import PIECE_SECONDS, Pieces, RecentWalk
+from gait_sdk.stream.pieces import PIECE_SECONDS, Piece, Pieces, RecentWalk
 
 if TYPE_CHECKING:
     from gait_sdk.gallery import Gallery
+    from gait_sdk.matching.evidence import Evidence
     from gait_sdk.matching.scoring.matcher import Candidate
     from gait_sdk.stream.sightings import Sighting
     from gait_sdk.tracking.track import Track
@@ -71,6 +72,16 @@ class Walker:
         if doubt is not None and track.motion.time - doubt.since > _GLIMPSE:
             self.answer, self.pieces, self.unanswered, self._doubt = _DOUBTED, doubt.pieces, False, None
 
+    def end(self) -> None:
+        """A track without a name is asked about once more, at what is left of its rate."""
+        self.catch_up()
+        self.ended = True
+        self.unanswered |= self.answer.name is None and bool(self.answer.candidates)
+
+    def take(self, piece: Piece, evidence: Evidence) -> None:
+        self.pieces.take(piece, evidence)
+        self.looks, self.unanswered = self.looks + 1, True
+
     def reported(self, finished: bool) -> Answer:
         return self.answer if finished or self._doubt is None else _DOUBTED
 
@@ -90,12 +101,12 @@ class Walker:
         pieces, answer = self.pieces, Answer(reason="no gallery")
         assert pieces.total and pieces.latest
         if gallery is not None:
-            found = self._naming.ask(gallery, pieces.total, pieces.latest, self.answer.name, k)
+            found = self._naming.ask(gallery, pieces.total, pieces.latest, self.answer.name, k, self.ended)
             answer = Answer(found.name, found.reason, tuple(found.candidates))
             if found.reason == CHANGED:
                 pieces.keep_latest()
         self.answer = replace(answer, seconds=pieces.total.seconds, embedding=pieces.total.embedding, walk=pieces.walk)
-        self.looks, self.unanswered = self.looks + 1, False
+        self.unanswered = False
 
     def forget(self, names: set[str]) -> None:
         kept = tuple(candidate for candidate in self.answer.candidates if candidate.name not in names)

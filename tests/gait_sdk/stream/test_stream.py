@@ -77,6 +77,8 @@ def test_the_chances_of_a_stranger_sum_to_the_rate_through_any_number_of_absence
     states = [state for lap in range(20) for state in play(stream, poses, start=6 * lap, fps=10)]
     assert {state.track_id for state in states} == {0} and len(gallery.asked) >= 40
     assert 0.9 < sum(1 / ask.looks for ask in gallery.asked) < 1
+    stream.flush()
+    assert sum(1 / ask.looks for ask in gallery.asked) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("hidden", [0.4, 1.0, 1.4])
@@ -224,7 +226,7 @@ def test_names_come_from_a_real_gallery(sdk, walk, tmp_path):
         stream = GaitStream(sdk, gallery, k=2)
         play(stream, walk(1, seconds=3))
         (last,) = stream.flush()
-        expected = gallery.identify(last.walk, k=2, looks=20 / 3)
+        expected = gallery.identify(last.walk, k=2, looks=4)
     assert last.candidates[0].name == "person 1"
     assert (last.name, last.candidates) == (expected.name, tuple(expected.candidates))
 
