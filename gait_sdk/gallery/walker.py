@@ -13,8 +13,9 @@ from gait_sdk.poses.skeletons import HIPS, SHOULDERS
 from gait_sdk.sdk import GaitSDK
 
 MAX_PASSES = 200
-# One person is presumed until two are e times as likely. At 0, a fifth of real walks there and back would be refused.
-MIN_AGREEMENT = -1.0
+# Log-likelihood ratios. One person is presumed, so two must be somewhat likelier. And the scores take no account of
+# direction: seen from their other side, a person scores lower, where a stranger does not.
+MIN_AGREEMENT, _OTHER_SIDE = -0.5, 0.75
 _LISTED = 8
 _LARGER = 1.05  # a torso's length in the picture varies by about this much over a stride
 _TORSO_IN_SHOULDERS = 1.3
@@ -87,7 +88,8 @@ def _why_meant(track: PoseSequence, quality: Quality, passes: list[PoseSequence]
 
 def _disagreement(sdk: GaitSDK, passes: list[PoseSequence]) -> tuple[list[PoseSequence], list[PoseSequence]] | None:
     """The two groups that average linkage joins last, if they look like two people."""
-    scores = np.array(same_person_scores(sdk, passes), float)
+    headings = np.array([_heading(track) for track in passes])
+    scores = same_person_scores(sdk, passes) + _OTHER_SIDE * (headings @ headings.T < 0)
     groups = [[place] for place in range(len(passes))]
     while len(groups) > 2:
         np.fill_diagonal(scores, -np.inf)
@@ -98,6 +100,12 @@ def _disagreement(sdk: GaitSDK, passes: list[PoseSequence]) -> tuple[list[PoseSe
         groups[one] += groups.pop(other)
     first, second = ([passes[place] for place in sorted(group)] for group in groups)
     return None if scores[0, 1] >= MIN_AGREEMENT else (first, second)
+
+
+def _heading(track: PoseSequence) -> np.ndarray:
+    """How far the body moves through the picture, as x and y."""
+    first, last = track.keypoints[track.keypoints[..., 2].any(1)][[0, -1]]
+    return last[last[:, 2] > 0, :2].mean(0) - first[first[:, 2] > 0, :2].mean(0)
 
 
 def _size(track: PoseSequence) -> float:
