@@ -9,6 +9,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from benchmarks.footage import Playback, write_video
 from gait_sdk import write_poses
 from gait_sdk.model.demo_walks import load_demo_walks
 
@@ -43,6 +44,17 @@ def test_ray_starts_with_nothing_to_report_or_ask(tmp_path):
         assert os.environ["RAY_USAGE_STATS_ENABLED"] == os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
         assert Path("~/ray_bootstrap_config.yaml").expanduser().read_text() == "provider: {type: local}"
     ray.init.assert_called_once_with(address="local", include_dashboard=False)
+
+
+def test_a_ray_worker_takes_a_video(sdk, tmp_path):
+    poses = load_demo_walks()[0].poses
+    playback = Playback(poses.keypoints)
+    video = write_video(tmp_path / "hall.mp4", map(playback.picture, [*[None] * 30, *range(len(poses))]))
+    with mock.patch.dict(sys.modules, ray=mock.Mock(), pyarrow=mock.Mock()), mock.patch.dict(os.environ):
+        worker = runpy.run_path(str(SAMPLES / "embed_archive_on_ray.py"))["Embedder"](sdk, None, playback)
+    (row,) = worker.rows(str(video))
+    assert (row["start_seconds"], row["estimator"]) == (1, "playback")
+    np.testing.assert_allclose(row["embedding"], sdk.embed(poses), atol=1e-5)
 
 
 @pytest.mark.skipif(not find_spec("ray"), reason="needs ray[data]")
