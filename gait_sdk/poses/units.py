@@ -9,6 +9,7 @@ from gait_sdk.errors import InputError
 
 ImageSize = tuple[float, float]
 
+MAX_FPS = 100_000
 MIN_IMAGE_SIDE = 32
 NEEDS_SIZE = (
     "the coordinates run from 0 to 1, so the picture's size is needed: "
@@ -20,8 +21,8 @@ _SURELY_PIXELS = 16.0  # no estimator puts a joint this many pictures outside th
 
 def check_fps(fps: Any) -> float:
     rate = _number(fps)
-    if not 0 < rate < math.inf:
-        raise InputError(f"fps (the frame rate) must be a positive number, not {fps!r}")
+    if not 0 < rate <= MAX_FPS:
+        raise InputError(f"fps (the frame rate) must be a positive number up to {MAX_FPS:,}, not {fps!r}")
     return rate
 
 

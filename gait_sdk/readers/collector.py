@@ -17,7 +17,7 @@ from gait_sdk.readers.mapper import Poses, find_labels, find_poses
 from gait_sdk.readers.names import IN_SPACE, OTHER, POSE, X, Z, seconds_per_tick, value_of, words
 from gait_sdk.readers.nesting import unnest
 from gait_sdk.readers.recordings import Label, Recordings, combine, encode, one_number
-from gait_sdk.readers.rows import Rows, probe
+from gait_sdk.readers.rows import Cells, Rows, probe
 from gait_sdk.readers.text import some
 
 _MAX_CONFIDENCE = 1.5  # heat maps overshoot 1 a little
@@ -42,6 +42,15 @@ class _Source:
     codes: dict[str, dict[Any, int]] = field(default_factory=lambda: defaultdict(dict))
     count: int = 0
     errors: list[InputError] = field(default_factory=list)
+
+    def encode(self, role: str, cells: Cells) -> np.ndarray:
+        codes = self.codes[role]  # which stay empty for places in a list, since those are their own codes
+        return cells if role[0] == "#" and "keyed" not in role else encode(cells, codes)
+
+    def label(self, role: str) -> Label:
+        none = (codes := self.codes[role]) and codes.setdefault(None, len(codes))
+        joined = np.concatenate([b.labels.get(role, np.full(len(b.values), none or 0)) for b in self.blocks])
+        return Label(list(codes) or range(joined.max() + 1), joined)
 
 
 class Collector:
@@ -75,7 +84,7 @@ class Collector:
                 except InputError as error:
                     source.errors.append(InputError(str(error)))  # without the traceback, which holds the rows
                     continue
-                labels = {role: encode(cells, source.codes[role]) for role, cells in poses.labels.items()}
+                labels = {role: source.encode(role, cells) for role, cells in poses.labels.items()}
                 source.blocks.append(poses._replace(labels=labels))
                 if source.count > MAX_POSES * (len(source.codes["joint"]) if "joint" in labels else 1):
                     raise InputError(f"too large: more than {MAX_POSES:,} poses. Split the recording")
@@ -119,11 +128,8 @@ class Collector:
 
     def contents(self, format: str, fps: float | None, estimator: str | None = None) -> Contents:
         """`fps` is the caller's."""
-        source, labels = self._best(), {}
-        for role, codes in source.codes.items():
-            none = codes.setdefault(None, len(codes))
-            parts = [block.labels.get(role, np.full(len(block.values), none)) for block in source.blocks]
-            labels[role] = Label(list(codes), np.concatenate(parts))
+        source = self._best()
+        labels = {role: source.label(role) for role in source.codes}
         blocks, labels = _by_pose(source.blocks, labels) if "joint" in labels else (source.blocks, labels)
         names, keypoints = self._keypoints(blocks)
         joints = max(len(names), len({value_of(name)[1:3] for name in self._joint_names()}))
@@ -178,11 +184,13 @@ def _by_pose(blocks: list[Poses], labels: dict[str, Label]) -> tuple[list[Poses]
     seen = np.flatnonzero(np.isfinite((points := np.concatenate([b.values[:, 0, :width] for b in blocks]))[:, 0]))
     shared = [label for role, label in labels.items() if role != "time" or "frame" not in labels]
     pose = combine([label.codes[seen] for label in shared], len(seen))
-    first, names = seen[np.unique(pose, return_index=True)[1]], tuple(name.removesuffix(".0") for name in joint.text())
+    spellings: dict[str, int] = {}
+    places = encode([words(name.removesuffix(".0")) for name in joint.text()], spellings)[joint.codes[seen]]
+    first, names = seen[np.unique(pose, return_index=True)[1]], tuple(spellings)
     if len(names) > _MAX_JOINTS or not len(seen):
         raise wrong_joints(f"{len(names):,} joints")
-    if len(np.unique(pose * len(names) + joint.codes[seen])) < len(seen):
+    if len(np.unique(pose * len(names) + places)) < len(seen):
         raise InputError("a joint appears twice in one frame: such a table needs a frame and a person_id column")
     values = np.full((len(first), len(names), width), np.nan, np.float32)
-    values[pose, joint.codes[seen]] = points[seen]
+    values[pose, places] = points[seen]
     return [Poses(names, values, blocks[0].third, {})], {role: Label(v, c[first]) for role, (v, c) in labels.items()}

@@ -42,7 +42,7 @@ def _parse(source: Path | list[Path], fps: float | None) -> Contents:
         if not any(video.keypoints.any() for video in contents.videos):
             raise InputError("holds no poses: no person was found in any frame")
     except InputError as error:
-        raise InputError(f"{error}. {_SMALLEST_TABLE}") from error
+        raise InputError(f"{error}. {_SMALLEST_TABLE}" if "fps" not in str(error) else str(error)) from error
     return contents
 
 

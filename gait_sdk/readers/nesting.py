@@ -56,7 +56,8 @@ def unnest(rows: Rows) -> Iterator[Rows]:
             columns.setdefault("index", [list(cell) if isinstance(cell, dict) else None for cell in cells])
         else:
             objects = cells if set(map(type, cells)) == {dict} else [c if type(c) is dict else {} for c in cells]
-            todo += _fields(name, objects, lists, not depth)
+            fields = _fields(name, objects, lists, not depth)
+            todo += [field for field in fields if not roles_of(field[0])] if is_point(first) else fields
     series = [name for name, cells in columns.items() if _holds_several(name, cells)]
     yield Rows({name: cells for name, cells in columns.items() if name not in series}, rows.lines, rows.decimal_mark)
     while lists or series:
@@ -147,7 +148,7 @@ def _by_joint(cells: Cells, name: str) -> list[dict[str, Any]]:
     for key in sorted(example[0] if example else (), key=lambda key: roles_of(key).get("joint", 9)):
         joints = {value_of(str(joint.get(key))).joint for joint in example}
         if {"joint", "person", "index"} & roles_of(key).keys() and len(joints) > min(len(example) - 1, 4):
-            keyed = [{str(joint.get(key)): joint for joint in pose if isinstance(joint, dict)} for pose in poses]
+            keyed = [{words(str(joint.get(key))): joint for joint in pose if isinstance(joint, dict)} for pose in poses]
             if any(len(joints) < len(pose) - pose.count(None) for joints, pose in zip(keyed, poses, strict=True)):
                 raise InputError(f"a joint appears twice in {quote(name)}: several people need a list each")
             return keyed
@@ -169,12 +170,13 @@ def _items(name: str, cells: Cells, columns: dict[str, Cells], depth: int, kind:
         elif first is not None and len(shape) == 1 and other != name and roles_of(other):
             inner[other] = (values if isinstance(values, np.ndarray) else np.array(values, object))[parents]
     text = words(name.rpartition("/")[2])
-    axis = f"#{depth} {'frames' if text == 'frames' else 'people' if PEOPLE.search(text) else kind}"
+    kind = "frames" if text == "frames" else "people" if PEOPLE.search(text) else kind
     if set(map(type, cells)) == {dict}:
-        inner[axis], cells = list(chain.from_iterable(cells)), [list(cell.values()) for cell in cells]
-        inner |= {"frame_name": inner[axis]} if _FRAME_KEY.search(next(iter(inner[axis]), "")) else {}
+        keys, cells = list(chain.from_iterable(cells)), [list(cell.values()) for cell in cells]
+        inner |= {f"#{depth} keyed{kind}": keys} | ({"frame_name": keys} if keys and _FRAME_KEY.search(keys[0]) else {})
     else:
-        inner[axis] = np.arange(len(parents)) - (np.cumsum(lengths) - lengths)[parents] + getattr(cells[0], "start", 0)
+        starts = np.cumsum(lengths) - lengths - getattr(cells[0], "start", 0)
+        inner[f"#{depth} {kind}"] = np.arange(len(parents)) - starts[parents]
     return Rows(inner | {name: _joined(cells)})
 
 

@@ -63,7 +63,7 @@ def _seconds(match: Any) -> float:
     return ((days * 24 + hours) * 60 + minutes) * 60 + seconds + float(f"0.{match[7] or 0}")
 
 
-def read_times(values: list[Any], strict: bool) -> tuple[np.ndarray, bool]:
+def read_times(values: Sequence[Any], strict: bool) -> tuple[np.ndarray, bool]:
     """Times as numbers, and whether they were written as a clock shows them, which makes them seconds."""
     times, is_dated = [], False
     for value in values:

@@ -65,7 +65,7 @@ def parse_frames(files: list[Path], fps: float | None) -> Contents:
     for start in range(0, len(files), _BATCH):
         batch = files[start : start + _BATCH]
         names = [file.name for file in batch]
-        collector.add(Rows({"#0 frames": names, "frame_name": names, "": list(map(_one_frame, batch))}))
+        collector.add(Rows({"#0 keyedframes": names, "frame_name": names, "": list(map(_one_frame, batch))}))
     suffix = suffix_of(files[0])
     format = {".json": "JSON", ".txt": "Ultralytics label", ".npy": "NumPy array"}[suffix]
     return collector.contents(f"{format} folder", fps, "ultralytics" if suffix == ".txt" else None)

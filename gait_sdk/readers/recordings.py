@@ -1,7 +1,7 @@
 """Sorting a file's poses into videos, frames and people, by their labels or else by their places in its lists."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ _MANY = 8  # rows, from which a pattern is no accident
 
 
 class Label(NamedTuple):
-    values: list[Any]  # each once
+    values: Sequence[Any]  # each once
     codes: np.ndarray  # [N]
 
     def text(self) -> list[str]:
@@ -124,7 +124,7 @@ class Recordings:
             if (ids := self._ids()).min() < ids.max():  # each person's rows follow one another
                 order, places = np.argsort(ids, kind="stable"), np.empty(len(ids), int)
                 places[order] = np.arange(len(ids)) - np.searchsorted(ids[order], ids[order])
-                self._labels[role] = Label(list(range(len(ids))), places)
+                self._labels[role] = Label(range(len(ids)), places)
             elif not (self._is_one_person() and len(ids) >= _MANY) and "frames" not in role and len(ids) <= MAX_PEOPLE:
                 role = ""
         self._labels[""] = Label([0], self._blank.codes)  # the people of one picture
@@ -174,7 +174,7 @@ class Recordings:
             groups.append(labels["picture"])
         for role in self._lists[: self._lists.index(clock) if clock in self._lists else -1]:
             if 0 < 2 * labels[role].changes() < labels[clock].changes():
-                is_keyed = isinstance(labels[role].values[0], str)
+                is_keyed = "keyed" in role
                 if is_keyed and "".join(labels[role].text()).isdigit() and "person" not in labels and not is_walk:
                     labels["person"] = labels[role]
                 elif is_keyed or is_walk or "person" not in labels:

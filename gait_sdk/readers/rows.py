@@ -1,10 +1,11 @@
 """Rows of named values, which every format becomes, and their cells as numbers."""
 
 import re
+import struct
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import starmap
 from typing import Any
 
 import jiter
@@ -26,7 +27,8 @@ _TOKEN = re.compile(r"([\[(])|([\])])|(?<![\w.:])([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE
 class Rows(dict[str, Cells]):
     """Columns by name. One like `#0 people` gives each row's place or key in a list that it came from.
 
-    After the list's depth comes what it is known to be: `frames`, `people`, an `array` of numbers, or any `list`.
+    After its depth comes what the list holds: `frames`, `people`, an `array` of numbers, or any `list`. Keys are text,
+    and their column says `keyed` before that.
     """
 
     def __init__(self, columns: dict[str, Cells], lines: Sequence[int] = (), decimal_mark: str = ".") -> None:
@@ -93,9 +95,10 @@ def probe(cells: Cells) -> tuple[tuple[int, ...], Any]:
 def _padded(cells: Any, shape: tuple[int, ...]) -> np.ndarray:
     if not isinstance(cells, LISTS) or not len(cells):
         return np.full(shape, np.nan)
+    if len(shape) == 2 and isinstance(cells, list):  # the usual case, at twice NumPy's speed
+        with suppress(struct.error, TypeError):
+            return np.frombuffer(b"".join(starmap(struct.Struct(f"{shape[1]}d").pack, cells))).reshape(shape)
     try:
-        if len(shape) == 2 and set(map(type, cells[:1])) == {list} and set(map(len, cells)) == {shape[1]}:
-            return np.fromiter(chain.from_iterable(cells), float).reshape(shape)  # the usual case, and faster
         return np.asarray(cells, None if isinstance(cells, np.ndarray) else float).reshape(shape)
     except (ValueError, TypeError):
         if probe(cells)[1] is None:

@@ -1,7 +1,6 @@
 """Tables as programs and spreadsheets save them → rows. NumPy parses clean lines, and the csv module the rest."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -48,7 +47,7 @@ class Table:
 
     def _next_block(self) -> list[str]:
         text, self._top = "".join(self._top) + self._stream.read(_BLOCK) + next(lines(self._stream), ""), []
-        block, is_open = io.StringIO(text).readlines(), '"' in text and text.count('"') % 2
+        block, is_open = text.splitlines(keepends=True), '"' in text and text.count('"') % 2
         for line in islice(lines(self._stream), 10_000 * is_open):  # a quoted cell may go on in the next lines
             block.append(line)
             if line.count('"') % 2:
@@ -57,7 +56,7 @@ class Table:
 
     def _parse_clean(self, block: list[str]) -> Any:
         kinds = [float if value_of(name).axis is not None or name.isdigit() else object for name in self.names]
-        if self._header not in block and "\n" not in block:
+        if self._header not in block and "\n" not in block and not _NOTE.match(block[-1].split(self._separator)[0]):
             with suppress(ValueError):
                 table = np.loadtxt(block, [("", kind) for kind in kinds], None, self._separator, quotechar='"', ndmin=1)
                 columns = {name: table[f"f{column}"] for column, name in enumerate(self.names)}
