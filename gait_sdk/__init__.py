@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from gait_sdk.gallery import Gallery
     from gait_sdk.matching.site.adapter import SiteAdapter
     from gait_sdk.poses.sequence import PoseSequence
-    from gait_sdk.readers import read_poses, write_poses
+    from gait_sdk.poses.writing import write_poses
+    from gait_sdk.readers import read_poses
     from gait_sdk.sdk import GaitSDK
     from gait_sdk.stream import GaitStream
 
@@ -38,7 +39,7 @@ _HOMES = {
     "StoreUnavailable": "errors",
     "UnknownName": "errors",
     "read_poses": "readers",
-    "write_poses": "readers",
+    "write_poses": "poses.writing",
 }
 
 

@@ -21,7 +21,7 @@ from gait_sdk.read_options import ReadOptions
 def command(video: Path, out: Path | None, reading: ReadOptions) -> None:
     """Save a video's tracks as a pose file, which every command takes in its place."""
     from gait_sdk.cli.outputs import check_output
-    from gait_sdk.readers import write_poses
+    from gait_sdk.poses.writing import write_poses
     from gait_sdk.readers.read import read_tracks
 
     if out is None:

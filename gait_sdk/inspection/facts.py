@@ -12,7 +12,8 @@ from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import COCO_JOINTS
 from gait_sdk.read_options import ReadOptions
 from gait_sdk.readers.contents import Contents
-from gait_sdk.readers.read import NEEDS_FPS, make_tracks, missing_settings, read_contents, with_distinct_ids
+from gait_sdk.readers.read import NEEDS_FPS, make_tracks, missing_settings, read_contents
+from gait_sdk.tracking.given import with_distinct_ids
 
 # They only serve to count and draw people. No track is judged or timed with them.
 _STAND_IN_FPS = 30.0

@@ -1,6 +1,6 @@
 """From frame numbers and clocks, which skip, stall and jitter, to frames at an even rate."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,9 @@ _STALL = 4  # usual steps
 class Clock(NamedTuple):
     times: np.ndarray
     tick: float | None  # in seconds, where the file says
-    gives_rate: bool  # without it, the caller has to
-    binds: bool  # the unit is declared, so even an unsteady clock must agree with the caller
+    # A clock may have run while the frames were filmed, or while they were processed. One that is `declared` with its
+    # unit, or was written `live`, gives the rate. A `dated` one does if it is steady, and a `bare` one never.
+    kind: Literal["declared", "live", "dated", "bare"]
 
 
 def nearest_frames(times: np.ndarray) -> np.ndarray:
@@ -40,51 +41,48 @@ def place_in_time(
     if clock is None:
         return frames, stored  # type: ignore[return-value]
     period, is_steady = _period(frames, clock.times)
-    ticks = (
-        [clock.tick]
-        if clock.tick
-        else [t for t in (1, 1e-3, 1e-6, 1e-9) if _RATES[0] * t * period <= 1 <= _RATES[1] * t * period]
-    )
-    is_numbered = frames is not None
+    fitting = (tick for tick in (1, 1e-3, 1e-6, 1e-9) if _RATES[0] * tick * period <= 1 <= _RATES[1] * tick * period)
+    tick, is_numbered = clock.tick or next(fitting, None), frames is not None
     if frames is None:
         frames = nearest_frames((clock.times - clock.times.min()) / (period or 1))
-    if not period or not ticks:
+    if not period or not tick or not (rate := round(1 / (period * tick), 3)):
         return frames, stored
-    rate, stated = round(1 / (period * ticks[0]), 3), stored or given
-    if not stated:
-        return frames, rate if clock.gives_rate else None
-    if abs(stated / rate - 1) <= _TOLERANCE if rate else False:
-        return frames, stored or (rate if clock.gives_rate else None)
-    if is_numbered and not is_steady and (stored or not clock.binds):
+    stated, gives_rate = stored or given, clock.kind in ("declared", "live") or (clock.kind == "dated" and is_steady)
+    if not stated or abs(stated / rate - 1) <= _TOLERANCE:
+        return frames, stored or (rate if gives_rate else None)
+    if is_numbered and not is_steady and (stored or clock.kind != "declared"):
         return frames, stored  # the clock ran while the frames were processed
-    skipped = round(stated / rate) if rate else 0
-    if stored or (not is_numbered and is_steady and abs(skipped * rate / stated - 1) < _TOLERANCE / 2):
+    is_every_nth = not is_numbered and is_steady and abs(round(stated / rate, 0) * rate / stated - 1) < _TOLERANCE / 2
+    if stored or is_every_nth:
         return frames, rate
-    advice = "leave out fps" if clock.gives_rate else f"give fps={rate:g}"
+    advice = "leave out fps" if gives_rate else f"give fps={rate:g}"
     raise InputError(f"the time column gives {rate:g} fps, not {stated:g}: {advice}, or remove that column")
 
 
 def _period(frames: np.ndarray | None, times: np.ndarray) -> tuple[float, bool]:
     """The time from one frame to the next, leaving out stalls and jumps, and whether the clock is steady."""
-    known = np.isfinite(times) & (np.abs(times) < 1e30)
+    known, is_coarse = np.abs(times) < 1e30, False
     if frames is None:
         steps = np.diff(np.unique(times[known]))
         counts = np.maximum(np.rint(steps / np.median(steps)), 1) if len(steps) else steps
     else:
         numbers, first = np.unique(frames[known], return_index=True)
         moments = times[known][first]
-        changes = np.flatnonzero(np.diff(moments)) + 1  # a coarse clock shows the same time for several frames
-        changes = np.r_[0, changes] if len(changes) == len(moments) - 1 else changes
+        changes = np.flatnonzero(np.diff(moments)) + 1
+        is_coarse = len(changes) < 0.9 * (len(moments) - 1)  # it shows the same time for several frames
+        changes = changes if is_coarse or not len(changes) else np.r_[0, changes]
         steps, counts = np.diff(moments[changes]), np.diff(numbers[changes])
     if not (steps > 0).any():
         return 0.0, False
     each = steps / counts
     usual = np.median(each[each > 0])
-    is_steady = is_even(each) or (
-        np.mean(np.abs(each - usual) <= 0.4 * usual) > 0.9 and len(np.unique(each.round(6))) <= 4
+    near = np.abs(each - usual) <= 0.4 * usual
+    # Rounded to a hundredth of a second, a steady clock's steps take a few values that lie far apart.
+    is_steady = not is_coarse and (
+        is_even(each) or bool(near.mean() > 0.9 and len(np.unique(each[near].round(6))) <= 3)
     )
-    kept = (each > 0) & ((np.abs(each - usual) <= 0.4 * usual) if is_steady else (steps < _STALL * usual * counts))
-    return (float(steps[kept].sum() / counts[kept].sum()), bool(is_steady)) if kept.any() else (float(usual), False)
+    kept = near if is_steady else (each > 0) & (each < _STALL * usual)
+    return float(steps[kept].sum() / counts[kept].sum()), is_steady
 
 
 def skipped_frames(frames: np.ndarray, fps: float, min_fps: float) -> int:

@@ -14,7 +14,7 @@ from gait_sdk.poses.skeletons import is_depth
 from gait_sdk.poses.units import MIN_IMAGE_SIDE
 from gait_sdk.readers.contents import MAX_POSES, Contents
 from gait_sdk.readers.mapper import Poses, find_labels, find_poses
-from gait_sdk.readers.names import IN_SPACE, OTHER, POSE, X, Z, seconds_per_tick, value_of, words
+from gait_sdk.readers.names import IN_SPACE, OTHER, PIXELS, POSE, X, Z, seconds_per_tick, value_of, words
 from gait_sdk.readers.nesting import unnest
 from gait_sdk.readers.recordings import Label, Recordings, combine, encode, one_number
 from gait_sdk.readers.rows import Cells, Rows, probe
@@ -22,6 +22,7 @@ from gait_sdk.readers.text import some
 
 _MAX_CONFIDENCE = 1.5  # heat maps overshoot 1 a little
 _MAX_JOINTS = 600  # MediaPipe's face, hands and body together have 543
+_MAX_NAMES = 4000  # that are kept for messages
 _STORED = ("fps", "width", "height")
 _PATIENCE = 32  # groups of columns that are tried; and blocks, before a file that has shown no body is refused
 # What gives a format away among its names and version, and the estimator where only one writes it.
@@ -70,9 +71,8 @@ class Collector:
 
     def _add(self, rows: Rows, count: int) -> None:
         named = find_labels(rows) if count else {}
-        self._names |= {
-            n: probe(rows[n])[0][1:] for n in rows if n not in self._names and n[:1] != "#" and len(self._names) < 4000
-        }
+        new = (name for name in rows if name not in self._names and name[:1] != "#" and len(self._names) < _MAX_NAMES)
+        self._names |= {name: probe(rows[name])[0][1:] for name in new}
         self.facts |= {"tick": seconds_per_tick(named["time"])} if "time" in named else {}
         self.facts = {role: rows[name][0] for role, name in named.items() if count == 1} | self.facts
         for name, read in find_poses(rows, named, self._flat) if count else ():
@@ -92,24 +92,16 @@ class Collector:
     def _rank(self, name: str) -> tuple[Any, ...]:
         source = self._sources[name]
         joints = {joint for block in source.blocks[:9] for joint in block.joints}
-        is_whole, is_meant = not 1 < len(joints) < len(NEEDED), bool(joints & set(NEEDED) or POSE.search(name))
-        return (
-            is_whole,
-            not IN_SPACE.search(name),
-            source.count,
-            is_meant or not name,
-            not source.errors,
-            "px" in name or "pixel" in name,
-        )
+        is_whole = not 1 < len(joints) < len(NEEDED)
+        is_meant = bool(joints & set(NEEDED) or not name or POSE.search(name))
+        return is_whole, not IN_SPACE.search(name), source.count, is_meant, not source.errors, bool(PIXELS.search(name))
 
     def _best(self) -> _Source:
+        if not self._sources and len(self._joint_names()) >= 4:
+            raise self._wrong_joints([])
         if not self._sources:
             found = some((f"{name} {list(shape) or ''}".strip() for name, shape in self._names.items()), 12)
-            raise (
-                self._wrong_joints([])
-                if self._joint_names()
-                else InputError(f"holds no poses: found {found or 'none'}")
-            )
+            raise InputError(f"holds no poses: found {found or 'none'}")
         best, *others = sorted(self._sources, key=self._rank, reverse=True)
         if self._sources[best].errors:
             raise self._sources[best].errors[0]
@@ -132,7 +124,7 @@ class Collector:
         labels = {role: source.label(role) for role in source.codes}
         blocks, labels = _by_pose(source.blocks, labels) if "joint" in labels else (source.blocks, labels)
         names, keypoints = self._keypoints(blocks)
-        joints = max(len(names), len({value_of(name)[1:3] for name in self._joint_names()}))
+        joints = max(len(set(names) - {""}), len({value_of(name)[1:3] for name in self._joint_names()}))
         signs = " ".join([str(labels["version"].values[0] if "version" in labels else ""), *self._names])
         for plain, sign, name, maker in _SIGNS:
             if format.startswith(plain) and re.search(sign, signs):
@@ -142,7 +134,9 @@ class Collector:
         estimator = "mediapipe" if joints == 33 else estimator
         recordings = Recordings(keypoints, labels, self.facts.get("tick"), format)
         videos = [replace(video, estimator=estimator) for video in recordings.videos(rate, fps)]
-        return Contents(format, videos, joints, (), size, 0 if estimator else 1 + all(map(str.isdigit, names)))
+        others = [name for name, other in self._sources.items() if other is not source and not other.errors]
+        notes = (f"passed over the other points in {some(others)}",) * bool(others)
+        return Contents(format, videos, joints, notes, size, 0 if estimator else 1 + all(map(str.isdigit, names)))
 
     def _keypoints(self, blocks: list[Poses]) -> tuple[list[str], np.ndarray]:
         """The file's names for its joints, and its poses as [N,17,3]. Each block is freed as it is copied."""
@@ -161,10 +155,11 @@ class Collector:
         thirds = np.concatenate([sample(block.values)[..., 2:].ravel() for block in blocks[:: len(blocks) // 64 + 1]])
         thirds = thirds[np.isfinite(thirds)]
         is_confidence = {None: not is_depth(thirds), Z: ((thirds >= 0) & (thirds <= _MAX_CONFIDENCE)).all()}
+        has_third = any((block.values[..., 2:] > 0).any() for block in blocks)
         keypoints = np.empty((end := sum(len(block.values) for block in blocks), 17, 3), np.float32)
         while blocks:
             joints, values, third, _ = blocks.pop()
-            values = values if thirds.any() and is_confidence.get(third, True) else values[..., :2]
+            values = values if has_third and is_confidence.get(third, True) else values[..., :2]
             places = [joints.index(key) if key in joints else -1 for key in wanted]
             keypoints[end - len(values) : end], end = pick_joints(values, places), end - len(values)
         return names, keypoints

@@ -4,6 +4,8 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from itertools import islice
+from string import digits
 from typing import IO, Any
 
 import jiter
@@ -56,11 +58,8 @@ def read_document(stream: IO[bytes]) -> Iterator[Any]:
     branch: list[Any] = []  # the lists and objects that the text so far has not closed, outermost first
     text, lines, held = stream.read(CHUNK).removeprefix(BOM_UTF8), 0, 0
     while len(text) < MAX_RECORD and (more := stream.read(CHUNK)):
-        cut = text.rfind(b"{", -CHUNK // 2) + 1 or text.rfind(b"[") + 1
-        mark, tree = _MARK + b":" + _MARK if text[cut - 1 : cut] == b"{" else _MARK, None
-        with suppress(ValueError):  # the bracket may be inside a string: then a later one is tried
-            tree = jiter.from_json(_reopening(branch) + text[:cut] + mark, partial_mode=True) if cut else None
-        if tree and "\0" in _last_branch(tree)[-1]:
+        cut, tree = _parse_to_a_bracket(_reopening(branch), text)
+        if cut:
             before, branch = branch, _last_branch(_graft(branch, tree))
             branch[-1].clear()
             for depth in [depth for depth, old in enumerate(before[: len(branch)]) if old is branch[depth]]:
@@ -71,6 +70,19 @@ def read_document(stream: IO[bytes]) -> Iterator[Any]:
             text, lines = text[cut:], lines + (b"\n" in text and text.count(b"\n", 0, cut))
         text += more
     yield _graft(branch, parse(_reopening(branch) + text, lines))
+
+
+def _parse_to_a_bracket(opening: bytes, text: bytes) -> tuple[int, Any]:
+    """The place after one of the last opening brackets, and the values up to there. 0 if all are inside strings."""
+    cut = len(text)
+    for bracket in b"{{[{[":
+        cut = text.rfind(bracket, max(0, len(text) - CHUNK), cut - 1) + 1 or cut
+        with suppress(ValueError):
+            if text[cut - 1] == bracket:
+                mark = _MARK if bracket == ord("[") else _MARK + b":" + _MARK
+                tree = jiter.from_json(opening + text[:cut] + mark, partial_mode=True)
+                return cut if "\0" in _last_branch(tree)[-1] else 0, tree
+    return 0, None
 
 
 def _reopening(branch: list[Any]) -> bytes:
@@ -107,12 +119,16 @@ def _release(branch: list[Any], depth: int) -> Generator[Any, None, bool]:
     """Yields the finished items of a long list or object as a piece, and returns whether that freed memory."""
     holder, done = branch[depth], len(branch[depth]) - (depth + 1 < len(branch))
     if isinstance(holder, dict):
-        items: Any = {key: holder.pop(key) for key in list(holder)[:done] if is_member(key, holder[key], not depth)}
+        last = next(islice(reversed(holder), len(holder) - done, None), "")
+        keys = list(holder)[:done] if done > 0 and is_member(last, holder[last], not depth) else []
+        stem = last.rstrip(digits)
+        items: Any = {k: holder.pop(k) for k in keys if k.rstrip(digits) == stem or is_member(k, holder[k], not depth)}
     else:
         shape, first = probe(holder[(start := holder.packed) : done])
         if len(shape) == 1 and first is not None and (is_point(first) or not isinstance(first, dict)):
             return False
-        if start or isinstance(first, int | float):  # they stay, packed: a later list of scores may belong to them
+        # An object's numbers stay, packed, since a later list of scores or frames may belong to them.
+        if start or (isinstance(first, int | float) and any(isinstance(outer, dict) for outer in branch[:depth])):
             holder[start:done], holder.packed = map(_packed, holder[start:done]), done
             return done > start and isinstance(holder[done - 1], np.ndarray)
         items, holder[:done], holder.start = Part(holder[:done], holder.start), [], holder.start + done

@@ -24,7 +24,7 @@ POSE = re.compile(r"\b((key ?)?points?|kpt?s?|landmarks?|lms?|joints?|poses?|ske
 PEOPLE = re.compile(r"\b(people|persons?|humans|instances|bodies)$")
 # Points that are not the body's, and the lists that describe a skeleton.
 OTHER = re.compile(r"\b(hands?|face|b?box(es)?|bounding|angles?|velocity|colou?rs?|links?|edges|connections|pairs)\b")
-IN_SPACE = re.compile(r"\b(world|3d)\b")
+IN_SPACE, PIXELS = re.compile(r"\b(world|3d)\b"), re.compile(r"\b(px|pixels?)\b")
 
 # Matched against a name in lower case without its separators. Within a role, earlier patterns are preferred.
 _ID = "(id|idx|index|number|num|no|nr)"
@@ -57,13 +57,13 @@ class Value(NamedTuple):
     axis: int | None
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 15)
 def words(name: str) -> str:
     """LShoulder_X → "l shoulder x"."""
     return " ".join(_WORD.findall(unicodedata.normalize("NFKC", name[-300:]))).lower()
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 15)
 def value_of(name: str) -> Value:
     parts, axis = words(name).split(), None
     nearby = words("/".join(name.split("/")[-2:])).split()
@@ -82,7 +82,7 @@ def value_of(name: str) -> Value:
     return Value(whose, text, "", axis)
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 15)
 def roles_of(name: str) -> dict[str, int]:
     """Each role that the name can have, with its rank. A joint's own `id` or `name` has none."""
     if re.fullmatch("#[0-9]+ [a-z]+", name):

@@ -57,7 +57,8 @@ def unnest(rows: Rows) -> Iterator[Rows]:
         else:
             objects = cells if set(map(type, cells)) == {dict} else [c if type(c) is dict else {} for c in cells]
             fields = _fields(name, objects, lists, not depth)
-            todo += [field for field in fields if not roles_of(field[0])] if is_point(first) else fields
+            own = {"joint", "person", "index"} if is_point(first) else set()  # a joint's name and id label no row
+            todo += [field for field in fields if not own & roles_of(field[0]).keys()]
     series = [name for name, cells in columns.items() if _holds_several(name, cells)]
     yield Rows({name: cells for name, cells in columns.items() if name not in series}, rows.lines, rows.decimal_mark)
     while lists or series:
@@ -85,10 +86,9 @@ def is_member(key: str, value: Any, at_root: bool) -> bool:
     text, (*_, joint, axis) = words(key), value_of(key)
     if is_point(value) or axis is not None or joint[:1].isalpha() or POSE.search(text) or PEOPLE.search(text):
         return False
+    is_numbered = any(map(str.isdigit, text.split()))
     holds_objects = isinstance(probe(list(value.values()) if isinstance(value, dict) else value)[1], dict)
-    return not OTHER.search(text) and bool(
-        re.search(r"\b[0-9]+\b", text) or (at_root and holds_objects and not roles_of(key))
-    )
+    return not OTHER.search(text) and (is_numbered or (at_root and holds_objects and not roles_of(key)))
 
 
 def pose_start(shape: tuple[int, ...]) -> int | None:
@@ -175,7 +175,8 @@ def _items(name: str, cells: Cells, columns: dict[str, Cells], depth: int, kind:
         keys, cells = list(chain.from_iterable(cells)), [list(cell.values()) for cell in cells]
         inner |= {f"#{depth} keyed{kind}": keys} | ({"frame_name": keys} if keys and _FRAME_KEY.search(keys[0]) else {})
     else:
-        starts = np.cumsum(lengths) - lengths - getattr(cells[0], "start", 0)
+        starts = np.cumsum(lengths) - lengths
+        starts[0] -= getattr(cells[0], "start", 0)
         inner[f"#{depth} {kind}"] = np.arange(len(parents)) - starts[parents]
     return Rows(inner | {name: _joined(cells)})
 

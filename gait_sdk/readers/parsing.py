@@ -56,7 +56,7 @@ def parse_file(path: Path, fps: float | None) -> Contents:
     notes = [f"skipped rows with the wrong number of columns, at line {some(table.malformed)}"] * bool(table.malformed)
     if table.format == "TRC":  # pixels, or metres with y up, whatever the header says
         contents.videos[:] = [replace(video, keypoints=as_in_a_picture(video.keypoints)) for video in contents.videos]
-    return replace(contents, notes=tuple(notes))
+    return replace(contents, notes=(*contents.notes, *notes))
 
 
 def parse_frames(files: list[Path], fps: float | None) -> Contents:
@@ -88,7 +88,7 @@ def _one_frame(path: Path) -> Any:
 def holds_one_frame(path: Path) -> bool | None:
     """None where the file cannot tell. What is wrong with it is reported when it is read."""
     try:
-        if path.stat().st_size > (8192 if suffix_of(path) == ".npy" else CHUNK):
+        if path.stat().st_size > (8192 if suffix_of(path) == ".npy" else 2 * CHUNK):
             return False
         videos = parse_file(path, None).videos
     except (GaitError, OSError):

@@ -1,7 +1,6 @@
 """From a file's detections to tracks in pixels, at a known frame rate."""
 
 import os
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,19 +10,18 @@ import numpy as np
 from gait_sdk.errors import InputError, naming
 from gait_sdk.matching.quality import MIN_FPS
 from gait_sdk.poses.anatomy import choose_skeleton, sample
-from gait_sdk.poses.sequence import PoseSequence, fill_between, spread_over_frames
+from gait_sdk.poses.sequence import PoseSequence, fill_between
 from gait_sdk.poses.skeletons import from_skeleton
 from gait_sdk.poses.timing import skipped_frames
 from gait_sdk.poses.units import NEEDS_SIZE, ImageSize, check_fps, check_image_size, is_normalised, to_pixels
 from gait_sdk.read_options import SKELETON_NAMES, ReadOptions
-from gait_sdk.readers.contents import MAX_POSES, Contents, Detections
+from gait_sdk.readers.contents import Contents, Detections
 from gait_sdk.readers.formats import read_files
 from gait_sdk.tracking import split_tracks
-from gait_sdk.tracking.tracker import MAX_GAP_WITH_ID_SECONDS
+from gait_sdk.tracking.given import as_given, with_distinct_ids
 from gait_sdk.video import Estimator, is_video, read_video
 
 NEEDS_FPS = "the file does not store its frame rate: give the video's, as fps or --fps"
-_MAX_SPREAD = 30  # frames for each pose
 
 
 def read_poses(
@@ -89,45 +87,11 @@ def make_tracks(contents: Contents, path: Path, options: ReadOptions) -> list[Po
     return sorted(tracks, key=lambda track: -track.seconds)
 
 
-def with_distinct_ids(tracks: list[PoseSequence]) -> list[PoseSequence]:
-    """One file's tracks, each with an id that a user can choose it by. A second track with the id 7 becomes "7.2"."""
-    if len(tracks) == 1:
-        return tracks
-    taken, repeats, distinct = {str(track.track_id) for track in tracks}, Counter[str](), []
-    for place, track in enumerate(tracks):
-        given = str(track.track_id)
-        repeats[given] += 1
-        if track.track_id is None or repeats[given] > 1:
-            name = str(place) if track.track_id is None else f"{given}.{repeats[given]}"
-            while name in taken:
-                name += ".2"
-            taken.add(name)
-            track = replace(track, track_id=name)
-        distinct.append(track)
-    return distinct
-
-
 def _tracks_of(video: Detections, fps: float, source: str) -> list[PoseSequence]:
-    tracks = _as_given(video, fps) if video.is_track else split_tracks(video.frames, video.keypoints, fps, video.ids)
+    poses = video.frames, video.keypoints, fps
+    tracks = as_given(*poses, video.track_id) if video.is_track else split_tracks(*poses, video.ids)
     skipped = skipped_frames(video.frames, fps, MIN_FPS)
     for track in tracks:  # they are new and checked, and `replace` would copy each
         keypoints = fill_between(track.keypoints, skipped) if skipped else track.keypoints
         vars(track).update(keypoints=keypoints, source=source, estimator=video.estimator)
-    return tracks
-
-
-def _as_given(video: Detections, fps: float) -> list[PoseSequence]:
-    """One person's poses with their gaps left empty. A gap that would end any track ends this one too."""
-    if (np.diff(video.frames) == 1).all():
-        return [PoseSequence(video.keypoints, fps, video.track_id, int(video.frames[0]))]
-    order = np.argsort(video.frames)
-    steps = np.diff(video.frames[order])
-    ends = steps > MAX_GAP_WITH_ID_SECONDS * fps
-    if steps[~ends].sum() > min(MAX_POSES, _MAX_SPREAD * len(order) + 1000):
-        raise InputError("the frame numbers are so far apart that nearly every frame is missing: check them, and fps")
-    tracks = []
-    for rows in np.split(order, np.flatnonzero(ends) + 1):
-        frames = video.frames[rows]
-        dense = spread_over_frames(frames, video.keypoints[rows])
-        tracks.append(PoseSequence(dense, fps, video.track_id, int(frames[0])))
     return tracks

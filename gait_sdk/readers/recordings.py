@@ -155,13 +155,13 @@ class Recordings:
             role, self._labels["time"] = "time", self._labels[role]
         if "time" in self._labels:
             times, is_dated = read_times(self._labels["time"].values, strict=role == "time")
-            tick = 1.0 if is_dated else self._tick
-            is_video_time = bool(tick) or "lines" in self._format  # `gait watch` defines it so
-            clock = Clock(times[self._labels["time"].codes], tick, is_video_time, bool(tick) and not is_dated)
+            is_live = role == "time" and "lines" in self._format  # as `gait watch` reads them
+            kind: Any = "declared" if self._tick else "live" if is_live else "dated" if is_dated else "bare"
+            clock = Clock(times[self._labels["time"].codes], 1.0 if is_dated else self._tick, kind)
         if role != "time":
             used, table = np.flatnonzero(np.bincount(codes[rows])), np.full(len(values), np.nan)
             prefixes, table[used], is_clock = number_frames([values[code] for code in used.tolist()])
-            frames, clock = (None, Clock(table[codes], 1.0, True, False)) if is_clock else (table[codes], clock)
+            frames, clock = (None, Clock(table[codes], 1.0, "live")) if is_clock else (table[codes], clock)
             if len(set(prefixes)) > 1:
                 self._labels["prefix"] = Label(prefixes, np.searchsorted(used, codes).clip(max=len(used) - 1))
         return frames, clock

@@ -39,6 +39,8 @@ class Rows(dict[str, Cells]):
         """A column of single numbers, with NaN for an empty cell."""
         with suppress(ValueError, TypeError, OverflowError):
             return np.asarray(self[name], float).reshape(len(self[name]))
+        with suppress(ValueError, AttributeError):
+            return np.array([float(cell.replace(self.decimal_mark, ".") or "nan") for cell in self[name]])
         numbers = [to_number(cell, self.decimal_mark) for cell in self[name]]
         if None in numbers:
             line = f"line {self.lines[numbers.index(None)]}, column " if self.lines else ""

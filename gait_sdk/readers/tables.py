@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain, islice, repeat
 from typing import Any, TextIO
 
 import numpy as np
@@ -17,6 +17,7 @@ from gait_sdk.readers.text import lines, quote
 
 _HEADER_LINES = 30
 _BLOCK = 1 << 20  # characters
+_WIDE = 2500  # columns: a sheet with more has mostly empty ones, which the csv module's path drops
 _MALFORMED_SHARE = 0.05
 _NOTE = re.compile(r"# |```|total$", re.IGNORECASE)
 _LABEL_ROW = re.compile(r"\s*[0-9]+(\.0*)?(\s+-?([01]|[01]?\.[0-9]+|[0-9.]+e-[0-9]+|nan)(?=\s)){6}")
@@ -25,7 +26,8 @@ _LABEL_ROW = re.compile(r"\s*[0-9]+(\.0*)?(\s+-?([01]|[01]?\.[0-9]+|[0-9.]+e-[0-
 class Table:
     def __init__(self, stream: TextIO) -> None:
         self.malformed: list[int] = []
-        self.format, self.fps = "CSV", None
+        self.format = "CSV"
+        self.fps: float | None = None
         top = list(islice(lines(stream), _HEADER_LINES))
         self.names, self._line = self._find_header(top)
         self._header, self._top, self._stream = top[self._line - 1] if self._line else None, top[self._line :], stream
@@ -41,9 +43,7 @@ class Table:
         if len(self.malformed) > max(1, _MALFORMED_SHARE * count):
             raise InputError(f"line {self.malformed[0]} and others do not have the header's {width} columns")
         if is_cut:
-            raise InputError(
-                f"the table is cut off: its last row, line {self._line}, lacks some of the {width} columns"
-            )
+            raise InputError(f"the table is cut off: line {self._line}, its last, lacks some of the {width} columns")
 
     def _next_block(self) -> list[str]:
         text, self._top = "".join(self._top) + self._stream.read(_BLOCK) + next(lines(self._stream), ""), []
@@ -55,10 +55,12 @@ class Table:
         return block
 
     def _parse_clean(self, block: list[str]) -> Any:
-        kinds = [float if value_of(name).axis is not None or name.isdigit() else object for name in self.names]
-        if self._header not in block and "\n" not in block and not _NOTE.match(block[-1].split(self._separator)[0]):
+        has_notes = self._header in block or "\n" in block or _NOTE.match(block[-1].split(self._separator)[0])
+        if not has_notes and len(self.names) <= _WIDE:
+            first = chain(block[0].split(self._separator), repeat(""))
+            kinds = [("", float if is_number else object) for is_number in map(_is_number, self.names, first)]
             with suppress(ValueError):
-                table = np.loadtxt(block, [("", kind) for kind in kinds], None, self._separator, quotechar='"', ndmin=1)
+                table = np.loadtxt(block, kinds, None, self._separator, quotechar='"', ndmin=1)
                 columns = {name: table[f"f{column}"] for column, name in enumerate(self.names)}
                 return columns, range(self._line + 1, self._line + len(table) + 1), False
         return None
@@ -103,7 +105,7 @@ class Table:
             return row
         self.format = "DeepLabCut CSV" if "coords" in axes else "TRC" if "frame#" in levels else "CSV"
         if "datarate" in levels:
-            self.fps = to_number(next(chain.from_iterable(above[levels["datarate"] + 1 :]), None), ",")  # type: ignore[assignment]
+            self.fps = to_number(next(chain.from_iterable(above[levels["datarate"] + 1 :]), None), ",")
         tops = above[-1] + [""] * len(row)
         owners = (above[levels["individuals"]] if "individuals" in levels else []) + [""] * len(row)
         people = list(dict.fromkeys(owner for owner, axis in zip(owners, axes, strict=False) if axis == "x"))
@@ -127,12 +129,14 @@ def read_labels(stream: TextIO, strict: bool = False) -> Iterator[dict[str, Any]
                 cells = np.array(line.split()[5:], float)
                 pose, extras = cells[: len(cells) // 17 * 17].reshape(17, 3 if len(cells) > 50 else 2), len(cells) % 17
                 # One extra value is a score or an id, and only an id is a whole number.
-                yield {
-                    "keypoints": pose,
-                    "track_id": (None, *[cells[-1] if cells[-1].is_integer() else None] * 2)[extras],
-                }
+                ids = None, *[cells[-1] if cells[-1].is_integer() else None] * 2
+                yield {"keypoints": pose, "track_id": ids[extras]}
             except (ValueError, IndexError) as error:
                 raise InputError(f"line {number} is cut off or malformed: {quote(line)}") from error
+
+
+def _is_number(name: str, example: str) -> bool:
+    return value_of(name).axis is not None or name.isdigit() or ("frame" in roles_of(name) and example.isdigit())
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -45,6 +45,7 @@ ADAPTERS = {
     "rtmlib": lambda people: from_rtmlib(pair(people)),
     "rtmlib with feet": lambda people: from_rtmlib(*pair(widened(people, 17, 26))),
     "rtmlib in OpenPose order": lambda people: from_rtmlib(*pair(widened(people, 18, 134))),
+    "rtmlib with feet, in OpenPose order": lambda people: from_rtmlib(*pair(widened(people, 18, 27))),
     "mmpose inferencer": lambda people: from_mmpose({"predictions": [instances(widened(people, 133))]}),
     "mmpose top-down": lambda people: from_mmpose([sample(pose[None]) for pose in people]),
     "mmpose merged": lambda people: from_mmpose(sample(people)),
@@ -78,6 +79,16 @@ def test_track_ids(scene):
     ):
         assert frame.track_ids.tolist() == [4, 7]
         assert [track.track_id for track in to_tracks([frame] * 20, 30)] == [4, 7]
+
+
+def test_a_figure_drawn_on_an_empty_picture_is_no_one(scene):
+    sure, faint, whole = scene[0, :1], scene[0, :1] * np.float32([1, 1, 0.25]), [[0.0, 0.0, 1920.0, 1080.0]]
+    for people, box, found in ((faint, whole, 0), (sure, whole, 1), (faint, [[310.5, 20.2, 500.1, 700.9]], 1)):
+        assert len(from_mmpose([instances(people)[0] | {"bbox": box}]).keypoints) == found
+        merged = sample(people)
+        merged.pred_instances.bboxes = np.array(box)
+        assert len(from_mmpose(merged).keypoints) == found
+    assert [len(from_rtmlib(pair(people)).keypoints) for people in (faint, sure)] == [0, 1]
 
 
 def test_mediapipe_apis_that_find_one_person(scene):

@@ -62,3 +62,16 @@ def test_one_frame_is_too_short_whatever_the_settings(tmp_path, walk):
     np.save(tmp_path / "a.npy", walk()[:1] / (1920, 1080, 1))
     report = inspect(tmp_path / "a.npy").stdout
     assert "too short: 1 frame" in report and "Usable      no\n" in report
+
+
+def test_the_passes_of_one_video_are_one_video(tmp_path, walk):
+    write_poses(tmp_path / "a.npz", [PoseSequence(walk(), 30, None, 200 * number) for number in range(4)])
+    facts = json.loads(inspect(tmp_path / "a.npz", "--json").stdout)
+    assert (facts["videos"], facts["frames"], facts["most_people"], len(facts["tracks"])) == (1, 480, 1, 4)
+
+
+def test_embed_prints_the_same_ids(tmp_path, walk):
+    write_poses(tmp_path / "a.npz", [PoseSequence(walk(), 30, track_id) for track_id in (7, 7, None)])
+    shown = [track["track_id"] for track in json.loads(inspect(tmp_path / "a.npz", "--json").stdout)["tracks"]]
+    lines = CliRunner().invoke(main, ["embed", str(tmp_path / "a.npz")]).stdout.splitlines()
+    assert [json.loads(line)["track_id"] for line in lines] == shown == [7, "7.2", "2"]

@@ -218,3 +218,16 @@ def poses(walk):
     poses = walk(seconds=2.0)
     poses[..., 2] = np.linspace(0.7, 0.95, 17)
     return poses
+
+
+@pytest.fixture
+def table(tmp_path):
+    """table(poses, **columns) → the path of a CSV file with a row for each pose."""
+
+    def write(poses, axes=("x", "y", "conf"), separator=",", **extra):
+        rows = [[*extra, *(f"{joint}_{axis}" for joint in COCO for axis in axes)]]
+        rows += [[*cells, *pose.ravel()] for pose, *cells in zip(poses, *extra.values(), strict=True)]
+        (tmp_path / "walk.csv").write_text("".join(separator.join(map(str, row)) + "\n" for row in rows))
+        return tmp_path / "walk.csv"
+
+    return write

@@ -1,3 +1,4 @@
+import gzip
 import os
 import re
 
@@ -107,3 +108,13 @@ def test_damage_gives_tracks_or_a_gait_error(save, any_format, poses):
             assert tracks and all(np.isfinite(track.keypoints).all() for track in tracks)
 
     check()
+
+
+def test_a_refusal_shows_what_was_found_and_what_would_do(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"frame": 1, "angles": [1, 2, 3]}\n' * 2)
+    assert re.search(r"found frame, angles \[3\].*smallest table.*left_shoulder_x", refusal(tmp_path / "a.jsonl"))
+
+
+def test_damaged_gzip(tmp_path):
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"frame,nose_x,nose_y\n" * 99)[:-9])
+    assert "gzip file is damaged" in refusal(tmp_path / "a.csv.gz")

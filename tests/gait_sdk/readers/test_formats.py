@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gait_sdk import GaitError, read_poses
+from gait_sdk.poses.skeletons import COCO_JOINTS
 
 SIZE = (1920, 1080)
 
@@ -120,3 +121,72 @@ def test_a_folder_of_ultralytics_json(tmp_path, poses):
         keypoints = dict(zip(("x", "y", "visible"), pose.T.tolist(), strict=True))
         (tmp_path / f"{number}.json").write_text(json.dumps([{"name": "person", "keypoints": keypoints}]))
     np.testing.assert_array_equal([track.keypoints for track in read_poses(tmp_path, fps=30)], [poses])
+
+
+def test_the_format_says_which_estimator_wrote_it(save, any_format, poses):
+    expected = {"openpose": "openpose", "ultralytics": "ultralytics"}
+    expected |= {"alphapose": "alphapose", "alphapose_keyed": "alphapose"}
+    expected |= {"mediapipe": "mediapipe", "row_per_joint": "mediapipe"}
+    assert read_poses(save(any_format, poses[:3]), 30, SIZE)[0].estimator == expected.get(any_format)
+
+
+def test_the_body_is_found_among_other_points(tmp_path, poses):
+    def joints(points):
+        names = [*COCO_JOINTS, "left_heel", "right_heel"]
+        return [
+            {"id": n, "name": name, "x": p[0], "y": p[1]}
+            for n, (name, p) in enumerate(zip(names, points.tolist(), strict=True))
+        ]
+
+    def person(pose):
+        pose = np.r_[pose, pose[-2:]] / (*SIZE, 1)
+        return {
+            "id": 4,
+            "world_landmarks": joints(pose - 0.5),
+            "left_hand": joints(pose / 9),
+            "landmarks": joints(pose),
+        }
+
+    frames = [{"frame": n, "people": [person(pose)]} for n, pose in enumerate(poses)]
+    (tmp_path / "a.json").write_text(json.dumps({"info": {"width": 1920, "height": 1080, "fps": 30}, "frames": frames}))
+    (track,) = read_poses(tmp_path / "a.json")
+    np.testing.assert_allclose(track.keypoints[..., :2], poses[..., :2], atol=0.01)
+    assert track.track_id == 4
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda joint, points: {joint: points.tolist()},
+        lambda joint, points: {joint: [dict(zip(("x", "y", "score"), p, strict=True)) for p in points.tolist()]},
+        lambda joint, points: {
+            f"{joint}_{a}": dict(enumerate(v)) for a, v in zip("xyc", points.T.tolist(), strict=True)
+        },
+    ],
+)
+def test_a_list_for_each_joint(tmp_path, poses, column):
+    columns = {key: value for n, joint in enumerate(COCO_JOINTS) for key, value in column(joint, poses[:, n]).items()}
+    (tmp_path / "a.json").write_text(json.dumps(columns))
+    np.testing.assert_array_equal([track.keypoints for track in read_poses(tmp_path / "a.json", 30)], [poses])
+
+
+def test_two_lists_that_could_be_the_poses_are_not_guessed_between(tmp_path, poses):
+    np.savez(tmp_path / "a.npz", ana=poses, ben=poses)
+    with pytest.raises(GaitError, match=r"several lists may be the poses \(ana, ben\)"):
+        read_poses(tmp_path / "a.npz", 30)
+
+
+def test_mmpose_draws_a_figure_on_an_empty_picture(tmp_path, poses):
+    def instance(pose, score, box):
+        return {"keypoints": pose[:, :2].tolist(), "keypoint_scores": [score] * 17, "bbox": [box]}
+
+    frames = [instance(pose, 0.8, [5.5, 9.1, 80.2, 300.7]) for pose in poses]
+    frames += [instance(poses[0] * 2, 0.2, [0, 0, 1920, 1080])] * 90
+    (tmp_path / "a.json").write_text(json.dumps([{"frame_id": n, "instances": [f]} for n, f in enumerate(frames)]))
+    assert [len(track) for track in read_poses(tmp_path / "a.json", 30)] == [60]
+
+
+@pytest.mark.parametrize("format", ["mmpose_pictures", "ultralytics"])
+def test_people_side_by_side_in_a_file_are_no_frames(save, format, poses):
+    close = np.stack([poses, poses + np.float32([60, 0, 0])], axis=1)
+    assert [len(track) for track in read_poses(save(format, dict(enumerate(close))), 30, SIZE)] == [60, 60]

@@ -67,3 +67,19 @@ def test_one_frame_is_too_short(read, name, people):
 def test_other_skeletons_are_refused(read, name, found):
     with pytest.raises(GaitError, match=f"{found}.*Needed:.*left_knee"):
         read(name)
+
+
+CASES = """mediapipe-objects.json posenet-parts.json frame-keys.json pandas-columns.json stgcn-skeleton.json
+pandas-numbered.csv list-cell.csv id-index.csv yolov7-rows.json sports2d-px.trc sports2d-m.trc movenet-yx.npy
+movenet-stacked.npy h36m-order.npz every-third-frame.csv iso-times.csv stalled-clock.csv clock-named-frames.json
+stored-rate.json appended-labels.txt"""
+
+
+@pytest.mark.parametrize("name", CASES.split())
+def test_one_walk_in_the_shapes_that_users_have_published(shared, name):
+    skeleton = name.split("-")[0] if name.startswith(("movenet", "h36m")) else None
+    (track,) = read_poses(shared / "data/cases" / name, 30, (1280, 720), skeleton)
+    assert track.seconds == pytest.approx(4, abs=0.07) and assess(track).usable
+    walk = np.load(shared / "data/cases/walk.npy")[:: round(30 / track.fps)][: len(track)]
+    found, given = (k[:, 5:, :2] - k[:, 5:, :2].mean(axis=(0, 1)) for k in (track.keypoints, walk))
+    assert np.abs(found / found.std() - given / given.std()).mean() < 0.01

@@ -34,7 +34,7 @@ def test_tracks_come_back_exactly_and_keep_their_own_rate(name, written):
 @pytest.mark.parametrize("name", ["a.json", "a.npz"])
 def test_files_are_private_and_versioned(tmp_path, poses, name, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr("gait_sdk.readers.saved.FORMAT_VERSION", 2)
+        later.setattr("gait_sdk.poses.writing.FORMAT_VERSION", 2)
         write_poses(tmp_path / name, PoseSequence(poses, 30))
     assert (tmp_path / name).stat().st_mode & 0o777 == 0o600
     with pytest.raises(GaitError, match="version 2 is newer"):
@@ -55,3 +55,14 @@ def test_a_refused_write_leaves_the_old_file(tmp_path, poses):
     assert path.read_text() == "old"
     with pytest.raises(GaitError, match=r"\.json or \.npz"):
         write_poses(tmp_path / "a.csv", PoseSequence(poses, 30))
+
+
+def test_files_of_the_first_release_open(tmp_path, poses):
+    fields = {"format": "gait-poses", "version": 1}
+    track = {"track_id": "a", "fps": 25.0, "start_frame": 7, "keypoints": poses.tolist()}
+    (tmp_path / "a.json").write_text(json.dumps(fields | {"tracks": [track]}))
+    np.savez(tmp_path / "a.npz", **fields, keypoints=poses, length=[60], fps=[25.0], start_frame=[7], track_id=['"a"'])
+    for name in ("a.json", "a.npz"):
+        (read,) = read_poses(tmp_path / name)
+        assert (read.track_id, read.fps, read.start_frame, read.estimator) == ("a", 25, 7, None)
+        np.testing.assert_array_equal(read.keypoints, poses)

@@ -30,6 +30,8 @@ AS_SAVED = {
     "empty rows": lambda text: text.replace("\n", "\n\n") + "," * text.split("\n")[0].count(",") + "\n",
     "quotes": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
     "reversed columns": each_line(lambda line: ",".join(line.split(",")[::-1])),
+    "a row of totals": lambda text: text + "Total" + ",1" * text.split("\n")[0].count(",") + "\n",
+    "every column of the sheet": each_line(lambda line: line + "," * (16_383 - line.count(","))),
     "extra column": each_line(lambda line: line + ",remarks"),
 }
 
@@ -41,17 +43,6 @@ def test_tables_as_spreadsheets_save_them(save, poses, format, change):
     path.write_bytes(AS_SAVED[change](path.read_text()).encode())
     (track,) = read_poses(path, fps=30, image_size=SIZE)
     np.testing.assert_allclose(track.keypoints, poses[:6], atol=0.01)
-
-
-@pytest.fixture
-def table(tmp_path):
-    def write(poses, axes=("x", "y", "conf"), separator=",", **extra):
-        rows = [[*extra, *(f"{joint}_{axis}" for joint in COCO_JOINTS for axis in axes)]]
-        rows += [[*cells, *pose.ravel()] for pose, *cells in zip(poses, *extra.values(), strict=True)]
-        (tmp_path / "walk.csv").write_text("".join(separator.join(map(str, row)) + "\n" for row in rows))
-        return tmp_path / "walk.csv"
-
-    return write
 
 
 @pytest.mark.parametrize("depth", [-0.3, 0.0, 3.5])
@@ -143,3 +134,19 @@ def test_clock_times_place_the_frames(tmp_path, poses):
     (tmp_path / "a.csv").write_text("\n".join([header, *rows]))
     (track,) = read_poses(tmp_path / "a.csv", fps=30)
     np.testing.assert_array_equal(track.keypoints[kept], poses[kept])
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        str,
+        lambda pose: repr(pose[None]).replace("array", "tensor").replace("dtype=float32", "device='cuda:0'"),
+        lambda pose: str([tuple(point) for point in pose]),
+        lambda pose: ";".join(",".join(map(str, point)) for point in pose),
+    ],
+)
+def test_a_pose_printed_into_one_cell(tmp_path, poses, show):
+    cells = ["no one" if frame == 5 else show(pose) for frame, pose in enumerate(poses)]
+    (tmp_path / "a.csv").write_text("frame,keypoints\n" + "".join(f'{n},"{cell}"\n' for n, cell in enumerate(cells)))
+    poses[5] = 0
+    np.testing.assert_allclose([track.keypoints for track in read_poses(tmp_path / "a.csv", 30)], [poses], atol=1e-3)
