@@ -93,7 +93,7 @@ class Collector:
         source = self._sources[name]
         joints = {joint for block in source.blocks[:9] for joint in block.joints}
         is_whole = not 1 < len(joints) < len(NEEDED)
-        is_meant = bool(joints & set(NEEDED) or not name or POSE.search(name))
+        is_meant = bool(joints & set(NEEDED) or not name or POSE.search(name)) + (name == "keypoints")
         return is_whole, not IN_SPACE.search(name), source.count, is_meant, not source.errors, bool(PIXELS.search(name))
 
     def _best(self) -> _Source:

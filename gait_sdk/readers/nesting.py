@@ -5,7 +5,7 @@ The work goes a column at a time, so that Python loops over the names and not ov
 
 import re
 from collections.abc import Iterator
-from itertools import chain, compress, repeat
+from itertools import chain, compress, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -113,7 +113,9 @@ def _holds_text_lists(name: str, cells: Cells) -> bool:
     """Whether a column of text that is named like a pose or a joint holds lists: printed, or among words for none."""
     if not roles_of(name).keys() <= {"joint", "index", "person"}:
         return False
-    text = next((cell for cell in cells if cell and (not isinstance(cell, str) or _PRINTED.search(cell[:60]))), None)
+    filled: Iterator[Any] = (cell for cell in cells if isinstance(cell, NESTED) or (isinstance(cell, str) and cell))
+    filled = islice(filled, None if value_of(name).axis is None else 1)
+    text = next((cell for cell in filled if not isinstance(cell, str) or _PRINTED.search(cell[:60])), None)
     if isinstance(text, str) and "[" not in text and "(" not in text:  # numbers with separators alone
         return value_of(name).axis is None and bool(POSE.search(words(name)) or value_of(name).joint[:1].isalpha())
     return isinstance(text, (str, *NESTED))

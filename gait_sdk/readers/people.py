@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gait_sdk.errors import GaitError, InputError, naming
 from gait_sdk.readers.listing import SUFFIXES, frame_files, list_folder
+from gait_sdk.readers.text import suffix_of
 from gait_sdk.video.sources import VIDEO_SUFFIXES, is_video, not_yet_estimated
 
 
@@ -61,7 +62,7 @@ def find_pose_files(path: Path, depth: int = 4) -> list[Path]:
     folders, entries = list_folder(path, (*SUFFIXES, *VIDEO_SUFFIXES))
     files = [file for file in entries if not is_video(file)]
     if frames := frame_files(files):
-        files = [path, *(file for file in files if file.suffix.lower() != frames[0].suffix.lower())]
+        files = [path, *(file for file in files if suffix_of(file) != suffix_of(frames[0]))]
     else:
         files = not_yet_estimated(entries, folders)
     return files + [found for folder in folders if depth for found in find_pose_files(folder, depth - 1)]

@@ -28,6 +28,12 @@ def test_walks_by_frames_and_frames_by_people(read, poses, axis):
     np.testing.assert_array_equal(read(np.stack(pair, axis)), pair)
 
 
+def test_other_arrays_beside_the_keypoints_are_passed_over(tmp_path, poses):
+    others = {"poses": np.ones((60, 72)), "frames": np.ones((60, 24, 32, 3)), "meta": np.array([{}])}
+    np.savez(tmp_path / "a.npz", **others, keypoints=poses)
+    np.testing.assert_array_equal([track.keypoints for track in read_poses(tmp_path / "a.npz", 30)], [poses])
+
+
 def test_depth_is_not_a_confidence(read, poses):
     poses[..., 2] -= 0.85
     assert (read(poses)[0][..., 2] == 1).all()
