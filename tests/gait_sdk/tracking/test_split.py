@@ -266,7 +266,7 @@ def test_poses_without_joints_are_nobody():
         ([0, 1], 0, None, "fps"),
         ([0, 1], 30, [1], "one id for each"),
         ([0, 1], 30, [{}, {}], "number or a string"),
-        ([0, 10**9], 1e10, None, "tracks span"),
+        (np.arange(1000) * 10**5, 1e5, None, "tracks span"),
         ([0] * 1001, 30, None, "limit is 1,000"),
     ],
 )
