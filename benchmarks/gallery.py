@@ -12,16 +12,19 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from itertools import count
+from itertools import count, repeat
 
 import click
 import numpy as np
 
 from benchmarks.timing import duration, peak_megabytes, print_table, process_cost, script, seconds
 from gait_sdk import GaitSDK, Gallery, write_poses
+from gait_sdk.gallery.search import SAMPLE
 from gait_sdk.gallery.stores import open_store
+from gait_sdk.gallery.stores.database import listed
 from gait_sdk.gallery.stores.schema import name_bucket, vector_table
 from gait_sdk.gallery.stores.vectors import Vectors
+from gait_sdk.matching.evidence import remeasure
 from gait_sdk.model.demo_walks import load_demo_walks
 from gait_sdk.model.info import EMBEDDING_SIZE
 
@@ -31,6 +34,7 @@ CHUNK = 20_000
 def fill(location: str, walks: int, walks_each: int) -> None:
     """Write the rows in bulk: enrolling a million walks one by one would take most of an hour."""
     rng, frame = np.random.default_rng(0), np.ones((17, 3), "<f4").tobytes()
+    real = load_demo_walks()[0].poses
     with closing(open_store(location)) as store, store.transaction("create"):
         db = store.db
         Vectors(db, GaitSDK().fingerprint).extend({}, walks)
@@ -44,8 +48,11 @@ def fill(location: str, walks: int, walks_each: int) -> None:
             rows = ((walk, person, f"camera {walk % 4}", frame) for walk, person in zip(numbers, people, strict=True))
             columns = "id, person, bucket, camera, fps, keypoints"
             db.run_many(f"INSERT INTO gait_walks ({columns}) VALUES (?, ?, 0, ?, 30, ?)", rows)
-            sql = f"INSERT INTO {vector_table(1)} (walk, person, vector) VALUES (?, ?, {db.vector_in})"
-            db.run_many(sql, zip(numbers, people, map(db.pack, vectors), strict=True))
+            sql = f"INSERT INTO {vector_table(1)} (walk, person, vector, measures) VALUES (?, ?, {db.vector_in}, ?)"
+            db.run_many(sql, zip(numbers, people, map(db.pack, vectors), repeat(remeasure(real).tobytes())))
+        # Only the sample that scoring is fitted to needs whole keypoints.
+        sample = listed(store.some_people(2 * SAMPLE))
+        db.run(f"UPDATE gait_walks SET keypoints = ? WHERE person IN ({sample})", real.keypoints.tobytes())
 
 
 def measure(location: str, walks: int, clock: Callable[[], float]) -> list[tuple[str, str, str]]:

@@ -1,6 +1,7 @@
 """Fitting a model's scoring prior on people and cameras that it was not trained on."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from gait_sdk.matching.walks import Walks, at_most
 from gait_sdk.poses.sequence import PoseSequence, as_sequence
 from gait_sdk.sdk import GaitSDK
 from training.datasets import WalkSet
-from training.simulation.site import simulate_site
+from training.simulation.site import SITE_RECIPE, simulate_site
 
 SITES, PEOPLE, CAMERAS, DAYS = 12, 20, 4, 3
 MOST_WALKS = 2000  # of each held-out set
+RECIPE = replace(SITE_RECIPE, ages=0)  # children and old people are so easily told apart that they would flatter it
 SEED = 7_000_003
 
 
@@ -24,7 +26,7 @@ def calibrate_model(sdk: GaitSDK, held_out: Iterable[WalkSet]) -> dict[str, Any]
     """For a checkpoint's metadata. Each set counts as one site, beside the simulated ones."""
     sites = []
     for number in range(SITES):
-        site = simulate_site(PEOPLE, CAMERAS, DAYS, 1, SEED + number, sdk.info.preparation.fps)
+        site = simulate_site(PEOPLE, CAMERAS, DAYS, 1, SEED + number, sdk.info.preparation.fps, RECIPE)
         sites.append(named_site(sdk, site.walks, site.person, site.camera, site.day))
     for walks in held_out:
         rows = at_most(np.arange(len(walks)), MOST_WALKS)

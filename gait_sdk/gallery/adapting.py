@@ -41,11 +41,11 @@ def fit_adapter(
     known = {record.tobytes() for record in enrolled.measures["length"]}
     is_enrolled = np.array([record.tobytes() in known for record in footage.measures["length"]], bool)
     adapter = SiteAdapter.fit(footage.vectors, [name for name, _ in footage.cameras], directions)
-    adapter = replace(adapter, floors=learn_floors(footage, is_enrolled, model.size_walk))
+    adapter = replace(adapter, floors=learn_floors(footage, is_enrolled, model.body_walk))
     if plot is not None and adapter.floors:
         from gait_sdk.matching.site.plot import plot_floors  # needs the plot extra
 
-        plot_floors(Floors(adapter.floors, enrolled, model.size_walk), footage, plot)
+        plot_floors(Floors(adapter.floors, enrolled, model.body_walk), footage, plot)
     return adapter
 
 

@@ -9,7 +9,7 @@ from gait_sdk.cli.shell import printable
 from training.cli.dataset_options import dataset_options, open_with_progress, status_line
 
 
-@click.command("evaluate", short_help="Score a model on a data set: rank-1 per view, rank-5, mAP, EER and plots.")
+@click.command("evaluate", short_help="Score a model on a data set: names given, rank-1 per view, mAP, EER and plots.")
 @click.argument("model")
 @click.argument("data", type=click.Path(path_type=Path))
 @dataset_options
@@ -21,6 +21,7 @@ from training.cli.dataset_options import dataset_options, open_with_progress, st
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for report.json and the plots.  [default: evaluation/MODEL-DATA]",
 )
+@click.option("--naming/--no-naming", default=True, help="Whether to try galleries: named, misnamed, strangers named.")
 @click.option("--plots/--no-plots", default=True, help="Whether to draw the plots.")
 @click.option("--json", "as_json", is_flag=True, help="Print the JSON report instead of tables.")
 def command(
@@ -34,6 +35,7 @@ def command(
     adapt: bool,
     known_view: bool,
     out: Path | None,
+    naming: bool,
     plots: bool,
     as_json: bool,
 ) -> None:
@@ -51,7 +53,9 @@ def command(
         raise GaitError(f"the model {model} does not exist")
     dataset = open_with_progress(data, layout, fps, image_size, trust_cache)
     with status_line() as status:
-        report = evaluate(model, dataset, device=device, adapt=adapt, known_view=known_view, status=status)
+        report = evaluate(
+            model, dataset, device=device, adapt=adapt, known_view=known_view, naming=naming, status=status
+        )
     for line in [report.to_json()] if as_json else report_lines(report, shutil.get_terminal_size((120, 0)).columns):
         click.echo(printable(line))
 

@@ -21,6 +21,7 @@ from training.evaluation.embedding import embed_set
 from training.evaluation.generation import Example, JointError, compare_3d, example_2d
 from training.evaluation.matches import match
 from training.evaluation.metrics import Figures, measure
+from training.evaluation.naming import measure_naming
 from training.evaluation.report import Report
 
 if TYPE_CHECKING:
@@ -36,11 +37,12 @@ def evaluate(
     device: str | None = None,
     adapt: bool = False,
     known_view: bool = False,
+    naming: bool = False,
     status: Status = lambda text: None,
 ) -> Report:
     """`model` is "default", a run folder, a checkpoint, an ONNX file, a plan, or a `GaitSDK`.
 
-    `adapt` and `known_view` each add a set of figures; `VARIANTS` names them.
+    `adapt` and `known_view` each add a set of figures; `VARIANTS` names them. `naming` tries galleries on it.
     """
     walks = dataset.scored_walks()
     if adapt and not walks.view.astype(bool).any():
@@ -48,7 +50,7 @@ def evaluate(
     if isinstance(model, GaitSDK):
         if known_view:
             raise GaitError("the known-view variant needs a checkpoint")
-        return _evaluate(model.fingerprint, model, None, dataset, adapt, status)
+        return _evaluate(model.fingerprint, model, None, dataset, adapt, naming, status)
     if model != "default" and len(seen := people_trained_on(model, walks)):
         raise GaitError(
             f"{model} was trained on people that {dataset.source} would test it on: {some(seen)}. "
@@ -59,12 +61,12 @@ def evaluate(
         raise GaitError("the known-view variant needs a checkpoint: an exported model generates every view")
     if exported or (model == "default" and not known_view):
         with GaitSDK(model, device) as sdk:
-            return _evaluate(str(model), sdk, None, dataset, adapt, status)
+            return _evaluate(str(model), sdk, None, dataset, adapt, naming, status)
 
     from training.evaluation.torch_engine import as_sdk
 
     network = _load_checkpoint(model, device)
-    return _evaluate(str(model), as_sdk(network), network if known_view else None, dataset, adapt, status)
+    return _evaluate(str(model), as_sdk(network), network if known_view else None, dataset, adapt, naming, status)
 
 
 def _load_checkpoint(source: str | os.PathLike[str], device: str | None) -> "GaitModel":
@@ -79,7 +81,7 @@ def _load_checkpoint(source: str | os.PathLike[str], device: str | None) -> "Gai
 
 
 def _evaluate(
-    name: str, sdk: GaitSDK, view_aware: "GaitModel | None", dataset: Dataset, adapt: bool, status: Status
+    name: str, sdk: GaitSDK, view_aware: "GaitModel | None", dataset: Dataset, adapt: bool, naming: bool, status: Status
 ) -> Report:
     places = _places_in_model(dataset, sdk.views)
     if view_aware is not None and not places:
@@ -113,7 +115,8 @@ def _evaluate(
             example = example_2d(sdk, dataset, walks)
     except GaitError as error:  # an embedder deployed without its generator still has its figures
         notes.append(f"Generated views were not looked at: {error}")
-    return Report(name, dataset, embedded, results, joint_error, example, tuple(notes))
+    names = measure_naming(sdk, walks, status) if naming else {}
+    return Report(name, dataset, embedded, results, joint_error, example, tuple(notes), names)
 
 
 def _adapted(embeddings: np.ndarray, walks: WalkSet) -> np.ndarray:

@@ -7,6 +7,7 @@ from training.datasets import Dataset, Skipped
 from training.evaluation.embedding import Embedded
 from training.evaluation.generation import Example, JointError
 from training.evaluation.metrics import Figures
+from training.evaluation.naming import Naming
 
 FORMAT_VERSION = 1
 
@@ -27,6 +28,7 @@ class Report:
     joint_error: JointError | None
     example: Example | None
     notes: tuple[str, ...]
+    naming: dict[str, Naming]
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
@@ -47,6 +49,7 @@ class Report:
                 "gallery_walks": int(walks.in_gallery.sum()),
             },
             "results": {name: asdict(figures) for name, figures in self.results.items()},
+            "naming": {setting: asdict(figures) for setting, figures in self.naming.items()},
             "joint_error_mm": self.joint_error and asdict(self.joint_error),
             "notes": self.dataset.notes + self.notes,
             "skipped": [asdict(item) for item in self.skipped],

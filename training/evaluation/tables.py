@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gait_sdk.cli.shell import printable
 from training.datasets.dataset import summarise
 from training.evaluation.metrics import Figures, ViewTable
+from training.evaluation.naming import SETTINGS, Naming
 from training.evaluation.report import VARIANTS, Report
 
 LABEL_WIDTH = 24
@@ -31,11 +32,23 @@ def report_lines(report: Report, width: int = 120) -> Iterator[str]:
         yield ""
         yield f"{first.absent:,} times a probe's person was not in the gallery that it was matched against."
         yield 'That counts as an error, except under "Enrolled only".'
+    if report.naming:
+        yield from ["", *_naming_table(report.naming)]
     if error := report.joint_error:
         yield from ["", f"Joint error to the true target view, in mm, on {error.walks} walks"]
         for label, figure in (("Generated", error.generated), ("Unchanged", error.unchanged), ("Gain", error.gain)):
             yield f"  {label:<{LABEL_WIDTH}}{figure}"
     yield from ["", *report.notes] if report.notes else []
+
+
+def _naming_table(naming: dict[str, Naming]) -> Iterator[str]:
+    yield "A gallery at its default settings. These flatter if the probes share a recording with the enrolment."
+    margin = max(map(len, SETTINGS.values()))
+    yield f"  {'':<{margin}}   Rank-1    Named Misnamed     Cllr  Strangers named"
+    for setting, each in naming.items():
+        cells = [(each.rank1, 1), (each.named, 1), (each.misnamed, 1), (each.cllr, 2), (each.strangers_named, 1)]
+        row = "".join(("-" if value is None else f"{value:.{digits}f}").rjust(9) for value, digits in cells)
+        yield f"  {SETTINGS[setting]:<{margin}}{row} of {each.strangers:,}"
 
 
 def _view_table(views: tuple[str, ...], rows: dict[str, ViewTable], width: int) -> Iterator[str]:

@@ -17,24 +17,27 @@ class Calibration:
 
     rate: float = DEFAULT_RATE  # the share of strangers that may pass
     # Variances, as shares of that of a centred and whitened walk. The rest of 1, beside day and walk, is the person's.
-    day: float = 0.15
-    walk: float = 0.55
-    camera: float = 0.5
+    day: float = 0.09
+    walk: float = 0.53
+    camera: float = 0.07
     # Strangers' scores, in Fisher's z of the cosine.
-    spread: float = 0.25  # in a gallery that has nothing to whiten by
-    pooling: float = 0.2  # how much wider, where many walks are asked about at once
+    spread: float = 0.3  # in a gallery that has nothing to whiten by
     spread_alone: float = 0.25  # in a gallery too small to centre
-    impostors: float = 3.0  # strangers' squared distance over that of synthetic impostors
-    slope: float = 0.7  # what makes the log-likelihood ratio well calibrated
+    # Strangers' squared distance over that of synthetic impostors. Real walkers showed 4.7, and sites differ.
+    impostors: float = 3.0
+    gain: float = 0.9  # of an enrolled person's correlation, over what the variances predict
+    slope: float = 1.0  # what makes the log-likelihood ratio well calibrated
     cohort: float = 1.0  # how far a gallery's own people may move these, from 0 to 1
-    # The spread of ln body size.
-    size_day: float = 0.007
-    size_walk: float = 0.015
+    # The spreads of body size and of the walk ratio, as shares.
+    body_day: tuple[float, float] = (0.009, 0.11)
+    body_walk: tuple[float, float] = (0.008, 0.22)
 
     def __post_init__(self) -> None:
         check_rate(self.rate)
-        numbers = all(isinstance(number, Real) and 0 <= float(number) < math.inf for number in astuple(self))
-        scales = (self.person, self.walk, self.spread, self.spread_alone, self.impostors, self.slope, self.size_walk)
+        *plain, day, walk = astuple(self)
+        numbers = all(isinstance(number, Real) and 0 <= float(number) < math.inf for number in (*plain, *day, *walk))
+        numbers &= len(day) == len(walk) == 2
+        scales = (self.person, self.walk, self.spread, self.spread_alone, self.impostors, self.gain, self.slope, *walk)
         if not numbers or min(scales) <= 0:
             raise InputError("a calibration needs finite spreads above 0, and a day and walk that add up to under 1")
 
@@ -50,7 +53,7 @@ class Calibration:
         if stored is None:
             return cls()
         try:
-            fields = dict(stored)
+            fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in dict(stored).items()}
             if (version := fields.pop("version")) > FORMAT_VERSION:
                 raise GaitError(f"the calibration has format version {version}: upgrade lugan-gait to read it")
             return cls(**fields) if version > 1 else _from_version_1(**fields)

@@ -8,12 +8,12 @@ import numpy as np
 
 from gait_sdk.matching.scoring.calibration import Calibration
 from gait_sdk.matching.scoring.impostors import Sensitivity
-from gait_sdk.matching.scoring.plda import Plda
-from gait_sdk.matching.scoring.whitening import CENTRED_FROM
+from gait_sdk.matching.scoring.plda import CENTRED_FROM, Plda
 from gait_sdk.matching.walks import Groups, Walks, at_most, unit
 
 FOLDS, MOST_PROBES, POOLED = 8, 160, 6
 _PRIOR_PAIRS, _PRIOR_PEOPLE = 3, 2  # what the prior counts as, in pairs of people and in people with several walks
+_DOUBT = 20.0
 _TWIN_CHANCE = 0.001  # that a gallery of different people is said to hold one under two names
 
 
@@ -23,37 +23,35 @@ class Cohort:
     def __init__(self, walks: Walks, prior: Calibration, sensitivity: Sensitivity) -> None:
         self.model, self.twins = prior, list[tuple[str, str]]()
         people = Groups(walks.names)
-        if len(people) <= CENTRED_FROM:
+        if len(people) < CENTRED_FROM:
             return
         # [people, people]: the squares of the excess of z over a stranger's, for single walks and for several at once.
         single, pooled = np.full((2, len(people), len(people)), np.nan)
-        number, repeats, averaged = {name: row for row, name in enumerate(people.labels)}, [], []
+        number, repeats = {name: row for row, name in enumerate(people.labels)}, []
         rows, asked = people.rows(), at_most(np.arange(len(people)), MOST_PROBES // 2)
         for fold in range(min(FOLDS, len(people))):
-            plda = Plda(walks.take(people.of_row % FOLDS != fold), prior, sensitivity)
+            plda = Plda(walks.take(people.of_row % FOLDS != fold), prior, sensitivity, held_out=1)
             others = [number[name] for name in plda.templates.people.labels]
             for person in asked[asked % FOLDS == fold]:
                 own = walks.take(at_most(rows[person], POOLED))
                 each = at_most(rows[person], MOST_PROBES // len(asked) - 1)
                 single[person, others] = np.mean([_excess(plda, walks.take(row), prior) for row in each[:, None]], 0)
                 pooled[person, others] = _excess(plda, own, prior)
-                averaged.append(1 - 1 / len(own))
                 if len(own) > 1:
-                    repeats.append(repeatability(plda.whitening.apply(own)[0], Groups(own.cameras).of_row))
+                    repeats.append(repeatability(plda.whitening.apply(own), Groups(own.cameras).of_row))
         twins = _twins(pooled)
         self.twins = [(people.labels[a], people.labels[b]) for a, b in np.argwhere(np.triu(twins))]
         single[twins] = pooled[twins] = np.nan
-        pairs = prior.cohort * np.isfinite(single).sum() / 2
-        spread, wide = (math.sqrt(2 * np.nanmean(squares)) + 1e-3 for squares in (single, pooled))
-        weight, more = pairs / (pairs + _PRIOR_PAIRS), float(np.mean(averaged))
-        pooling = prior.pooling + weight * more * ((wide / spread - 1) / max(more, 1e-6) - prior.pooling)
+        pairs = np.isfinite(single).sum() / 2
+        # A few people seldom include the near twins that most errors come from.
+        measured = (math.sqrt(2 * np.nanmean(single)) + 1e-3) * (1 + _DOUBT / pairs**2)
+        weight = prior.cohort * pairs / (pairs + _PRIOR_PAIRS)
         lasting = prior.person + prior.day
         lasting += prior.cohort * sum(each - lasting for each in repeats) / (len(repeats) + _PRIOR_PEOPLE)
         lasting = min(max(lasting, 0.05), 0.95)
         self.model = replace(
             prior,
-            spread=prior.spread * (spread / prior.spread) ** weight,
-            pooling=max(pooling, 0.0),
+            spread=prior.spread * measured**weight,
             walk=1 - lasting,
             day=lasting * prior.day / (prior.person + prior.day),
         )
@@ -67,8 +65,7 @@ def repeatability(vectors: np.ndarray, groups: np.ndarray) -> float:
 
 def _excess(plda: Plda, probe: Walks, prior: Calibration) -> np.ndarray:
     """Only the upper half of strangers' scores matters to a threshold."""
-    compared = plda.compare_own(probe, prior)
-    return np.square(np.maximum(compared.observed - compared.stranger, 0))
+    return np.square(np.maximum(plda.compare_own(probe, prior).deviates, 0))
 
 
 def _twins(squares: np.ndarray) -> np.ndarray:

@@ -1,14 +1,14 @@
 """Fit the scoring model's prior to sites whose walks are named, by trying small galleries on them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gait_sdk.errors import InputError
 from gait_sdk.matching.scoring.calibration import Calibration
-from gait_sdk.matching.scoring.cohort import repeatability
+from gait_sdk.matching.scoring.cohort import Cohort, repeatability
 from gait_sdk.matching.scoring.impostors import Sensitivity
 from gait_sdk.matching.scoring.plda import Comparison, Plda
 from gait_sdk.matching.site.floor import Floors, learn_floors
@@ -17,6 +17,7 @@ from gait_sdk.matching.walks import Groups, Walks, at_most
 FEWEST_PEOPLE = 5
 ENROLLED, GALLERIES, PROBES = 8, 16, 40  # of each trial gallery, at each site, and of each gallery
 _PRIOR_PEOPLE = 10  # what a model's calibration counts as beside a site's
+_HARD = 0.9  # the quantile of sites
 _MAD = 1.483  # a normal law's spread over its median deviation
 
 
@@ -33,13 +34,20 @@ def fit_model(sites: Sequence[NamedSite]) -> Calibration:
     model = Calibration()
     for _ in range(2):  # the numbers depend a little on each other
         person, lasting, camera = np.mean([_variances(site, days, model) for site, days in dated], 0).tolist()
-        lasting, day, walk = (
+        lasting, (day, walk) = (
             min(max(lasting, 0.05), 0.95),
-            *np.median([_size_spreads(*each, model) for each in dated], 0),
+            np.median([_body_spreads(*each, model) for each in dated], 0).T.tolist(),
         )
         model = replace(model, walk=1 - lasting, day=lasting - min(max(person, 0.02), lasting), camera=camera)
-        model = _fit_strangers(sites, replace(model, size_day=float(day), size_walk=float(walk)))
-    return replace(model, slope=_fit_slope([trial for each in dated for trial in _later_days(*each, model)]))
+        model = _fit_strangers(sites, replace(model, body_day=tuple(day), body_walk=tuple(walk)))
+    # A network tells the people of its own simulator further apart than real ones, so these two may only get stricter.
+    usual = Calibration()
+    model = replace(
+        model, impostors=min(model.impostors, usual.impostors), spread_alone=max(model.spread_alone, usual.spread_alone)
+    )
+    gains = [_gain(_later_days(*site, model)) for site in dated]
+    model = replace(model, gain=model.gain * max(float(np.quantile(gains, 1 - _HARD)), 0.1))
+    return replace(model, slope=_fit_slope([trial for site in dated for trial in _later_days(*site, model)]))
 
 
 def fit_site(site: NamedSite, model: Calibration) -> Calibration:
@@ -75,10 +83,10 @@ def _ask(
         yield plda.compare_own(site.walks.take(rows), model), names == site.walks.names[rows[0]]
 
 
-def _strangers(site: NamedSite, count: int, pooled: bool, model: Calibration) -> np.ndarray:
-    """The excess of strangers' z, in galleries of up to `count` people with one walk each.
+def _strangers(site: NamedSite, count: int, model: Calibration) -> np.ndarray:
+    """Strangers' deviates, in galleries of up to `count` people with one walk each.
 
-    Single probes come from the gallery's own camera, where there are enough people: that is the hardest case.
+    They come from the gallery's own camera, where there are enough people: that is the hardest case.
     """
     random, walks, excess = np.random.default_rng(0), site.walks, [np.empty(0)]
     person, camera = Groups(walks.names).of_row, Groups(walks.cameras).of_row
@@ -88,23 +96,21 @@ def _strangers(site: NamedSite, count: int, pooled: bool, model: Calibration) ->
         firsts = rows[Groups(person[rows]).first]
         enrolled = firsts[: min(count, len(firsts) - 1)]
         rows = rows[~np.isin(person[rows], person[enrolled])][: PROBES * count // ENROLLED]
-        probes = [np.flatnonzero(person == each) for each in set(person[rows])] if pooled else rows[:, None]
-        excess += [each.observed - each.stranger for each, _ in _ask(site, enrolled, probes, model)]
+        excess += [each.deviates for each, _ in _ask(site, enrolled, rows[:, None], model)]
     return np.concatenate(excess)
 
 
 def _fit_strangers(sites: Sequence[NamedSite], model: Calibration) -> Calibration:
-    def excess(count: int, pooled: bool) -> np.ndarray:
-        return np.concatenate([_strangers(site, count, pooled, model) for site in sites])
-
-    single, pooled = (math.sqrt(2 * np.square(excess(ENROLLED, each).clip(0)).mean()) + 1e-3 for each in (False, True))
-    middle, high = np.quantile(excess(1, False), [0.5, 0.99]).tolist()
+    """A gallery that has little to go by must be safe at nearly any site, so the hard sites set these."""
+    spreads = [math.sqrt(2 * np.square(_strangers(site, ENROLLED, model).clip(0)).mean()) for site in sites]
+    middle, high = model.spread_alone * np.transpose(
+        [np.quantile(_strangers(site, 1, model), [0.5, 0.99]) for site in sites]
+    )
     return replace(
         model,
-        spread=single,
-        pooling=max(pooled / single - 1, 0.0),
-        spread_alone=(high - middle) / 2.33 + 1e-3,
-        impostors=model.impostors * math.exp(-2 * middle),  # z is −½ ln distance, plus a constant
+        spread=model.spread * float(np.quantile(spreads, _HARD)) + 1e-3,
+        spread_alone=float(np.mean(high - middle)) / 2.33 + 1e-3,
+        impostors=model.impostors * math.exp(-2 * np.quantile(middle, _HARD)),  # z is −½ ln distance, plus a constant
     )
 
 
@@ -117,7 +123,7 @@ def _first_day(site: NamedSite, days: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _variances(site: NamedSite, days: np.ndarray, model: Calibration) -> tuple[float, float, float]:
     """What lasts from day to day, what lasts a day, and what a camera adds. People outside the gallery show them."""
     (enrolled, person), walks = _first_day(site, days), site.walks
-    vectors, _ = Plda(walks.take(enrolled), model, site.sensitivity).whitening.apply(walks)
+    vectors = Plda(walks.take(enrolled), model, site.sensitivity).whitening.apply(walks)
     cameras, others = Groups(walks.cameras), range(ENROLLED, person.max() + 1)
     across = [repeatability(vectors[person == each], days[person == each]) for each in others]
     within = [
@@ -128,16 +134,17 @@ def _variances(site: NamedSite, days: np.ndarray, model: Calibration) -> tuple[f
     return float(np.mean(across)), float(np.mean(within)), float(camera)
 
 
-def _size_spreads(site: NamedSite, days: np.ndarray, model: Calibration) -> tuple[float, float]:
-    """Between one person's days, and between the walks of one day."""
-    walks = site.walks
-    sizes = Floors(learn_floors(walks, np.ones(len(walks), bool), model.size_walk), walks, model.size_walk).sizes(walks)
-    known = np.flatnonzero(sizes.precision)
-    visits = Groups((walks.names[row], days[row]) for row in known)
-    people = Groups(name for name, _ in visits.labels)
-    walk = _spread(sizes.value[known], visits)
-    day = _spread(visits.mean(sizes.value[known]), people) ** 2 - walk**2 / visits.counts.mean()
-    return math.sqrt(max(day, 0)), walk
+def _body_spreads(site: NamedSite, days: np.ndarray, model: Calibration) -> list[tuple[float, float]]:
+    """For each cue: between one person's days, and between the walks of one day."""
+    walks, spreads = site.walks, []
+    floors = Floors(learn_floors(walks, np.ones(len(walks), bool), model.body_walk), walks, model.body_walk)
+    for values, precision, _ in floors.read(walks):
+        known = np.flatnonzero(precision)
+        visits = Groups((walks.names[row], days[row]) for row in known)
+        walk = _spread(values[known], visits)
+        day = _spread(visits.mean(values[known]), Groups(name for name, _ in visits.labels))
+        spreads.append((math.sqrt(max(day**2 - walk**2 / visits.counts.mean(), 0)), walk))
+    return spreads
 
 
 def _spread(values: np.ndarray, groups: Groups) -> float:
@@ -145,12 +152,19 @@ def _spread(values: np.ndarray, groups: Groups) -> float:
 
 
 def _later_days(site: NamedSite, days: np.ndarray, model: Calibration) -> Iterator[tuple[Comparison, np.ndarray]]:
-    return _ask(site, _first_day(site, days)[0], at_most(np.flatnonzero(days > 0), 5 * PROBES)[:, None], model)
+    enrolled, later = _first_day(site, days)[0], at_most(np.flatnonzero(days > 0), 5 * PROBES)
+    return _ask(site, enrolled, later[:, None], Cohort(site.walks.take(enrolled), model, site.sensitivity).model)
+
+
+def _gain(trials: Iterable[tuple[Comparison, np.ndarray]]) -> float:
+    """Enrolled people's cosines, over those expected."""
+    observed, expected = np.tanh(np.hstack([(each.observed[own], each.genuine[own]) for each, own in trials])).sum(1)
+    return observed / expected
 
 
 def _fit_slope(trials: Sequence[tuple[Comparison, np.ndarray]]) -> float:
     """The one with the least Cllr."""
     scores = np.concatenate([compared.ratios(1.0)[0] for compared, _ in trials])
-    own, slopes = np.concatenate([own for _, own in trials]), np.linspace(0.1, 1.5, 29)[:, None]
+    own, slopes = np.concatenate([own for _, own in trials]), np.linspace(0.1, 1, 19)[:, None]
     costs = np.logaddexp(0, -slopes * scores[own]).mean(1) + np.logaddexp(0, slopes * scores[~own]).mean(1)
     return float(slopes[costs.argmin(), 0])

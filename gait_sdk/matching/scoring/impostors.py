@@ -56,6 +56,8 @@ def measure_sensitivity(sdk: GaitSDK, walks: Sequence[PoseSequence]) -> Sensitiv
     for row in at_most(np.arange(len(walks)), MOST_WALKS):
         poses = clean_walk(walks[row], preparation)
         middle = poses[max(0, len(poses) - preparation.window) // 2 :][: preparation.window]
+        if len(middle) < preparation.fps:  # resampling may have left it just under the shortest that is embedded
+            middle = np.concatenate([middle, middle[::-1]])
         variants = np.concatenate([np.repeat(middle[None], 1 + len(_PARTS), 0), impostors(middle)])
         variants[:, middle[..., 2] <= np.float32(GUESSED)] = 0  # a joint that nobody saw is the same for everyone
         for variant, joints in zip(variants[1:], _PARTS, strict=False):

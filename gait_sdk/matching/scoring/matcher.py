@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gait_sdk.matching.scoring.body import OUTLIERS, Bodies, Population
 from gait_sdk.matching.scoring.calibration import Calibration
 from gait_sdk.matching.scoring.cohort import Cohort
 from gait_sdk.matching.scoring.impostors import Sensitivity
 from gait_sdk.matching.scoring.plda import Plda, Templates
-from gait_sdk.matching.scoring.size import OUTLIERS, Population, SizeComparison, compare_sizes
 from gait_sdk.matching.scoring.threshold import threshold
 from gait_sdk.matching.site.adapter import SiteAdapter
+from gait_sdk.matching.site.cues import CUES
 from gait_sdk.matching.site.drift import SHIFTS, DriftMonitor
-from gait_sdk.matching.site.floor import Floors, Sizes
+from gait_sdk.matching.site.floor import Floors, Readings
 from gait_sdk.matching.walks import Walks
 
 CLEAR_LEAD = math.log(10)  # where two people pass, the first must be this much likelier
+_MOST_FAVOUR = 2.0  # times the rate: what strangers get whose size fits an enrolled person's best
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Enrolled(NamedTuple):
     """Some people's walks, as a `Matcher` compares them."""
 
     templates: Templates
-    sizes: Sizes | None
+    bodies: list[Bodies]  # for each cue, where there are floors
     estimators: set[str | None]
 
 
@@ -58,12 +60,12 @@ class Matcher:
         cohort = Cohort(walks, prior, sensitivity)
         self.model, self.twins = cohort.model, cohort.twins
         self._plda = Plda(walks, prior, sensitivity)
-        self.floors = Floors(adapter.floors, walks, prior.size_walk) if adapter and adapter.floors else None
+        self.floors, self._populations = None, []
+        if adapter and adapter.floors:
+            self.floors, people = Floors(adapter.floors, walks, prior.body_walk), self._plda.templates.people
+            cues = zip(self.floors.read(walks), CUES, prior.body_day, strict=True)
+            self._populations = [Population.of(readings, people, cue.people, day) for readings, cue, day in cues]
         self.enrolled = self._enrolled(walks, self._plda.templates)
-        if sizes := self.enrolled.sizes:
-            people = self._plda.templates.people
-            sums, weights = people.sum(sizes.precision * sizes.value), people.sum(sizes.precision)
-            self._population = Population.of(sums[weights > 0] / weights[weights > 0])
 
     def prepare(self, walks: Walks) -> Enrolled:
         """For people outside the sample."""
@@ -80,11 +82,12 @@ class Matcher:
         templates, shares = enrolled.templates, enrolled.templates.shares(probe)
         compared = self._plda.compare(self._without_offsets(probe), templates, shares, self.model)
         scores, means, spreads = compared.ratios(self.model.slope)
-        # The threshold takes the probe's size as given. So size shares the rate out among the people, and a wrong size
-        # cannot raise it.
-        by_size = self._size_ratios(probe, enrolled, shares, scores)
-        scores, names = scores + by_size, templates.people.labels
-        needed = threshold(means + by_size, spreads, rate)
+        by_body = self._body_ratios(probe, enrolled, scores)
+        # The threshold takes the probe's body as given, so a wrong size can only move the rate among the people. A body
+        # that fits them gets more of it, by a ratio that averages 1 over strangers and is capped.
+        favour = min(float(np.exp(by_body).mean()), _MOST_FAVOUR)
+        needed = threshold(means + by_body, spreads, min(rate * favour, (1 + rate) / 2))
+        scores, names = scores + by_body, templates.people.labels
         ranked = [Candidate(names[i], float(scores[i])) for i in (-scores).argsort(kind="stable")[: max(k, 2)]]
         first, reason = ranked[0], None
         if first.score < needed:
@@ -93,27 +96,25 @@ class Matcher:
             reason = "no match: two enrolled people are about equally close, or one is enrolled under both names"
         return Decision(reason is None, tuple(ranked[:k]), needed, reason)
 
-    def _size_ratios(self, probe: Walks, enrolled: Enrolled, shares: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        if self.floors is None or (known := enrolled.sizes) is None:
-            return np.zeros_like(scores)
-        people, sizes = enrolled.templates.people, self.floors.sizes(probe)
+    def _body_ratios(self, probe: Walks, enrolled: Enrolled, scores: np.ndarray) -> np.ndarray:
+        ratios = np.zeros_like(scores)
+        if self.floors is not None:
+            readings = self.floors.read(probe)
+            self._watch_cameras(probe, readings[0], enrolled, scores)
+            steady = np.array([name not in self._monitor.moved for name, _ in probe.cameras])
+            for bodies, reading in zip(enrolled.bodies, readings, strict=True):
+                if prediction := bodies.predict(reading, steady):
+                    ratios += prediction.ratios()
+        return ratios
 
-        def compare(rows: np.ndarray) -> SizeComparison | None:
-            chosen = sizes._replace(precision=sizes.precision * rows)
-            return compare_sizes(chosen, known, people, shares, self._population, self.model.size_day)
-
-        # Before it sees the size, half of the belief is on a stranger.
-        belief, walker = np.append(scores - math.log(len(scores)), 0), hash(people.labels[scores.argmax()])
-        belief, cameras = np.exp(belief - belief.max()), self.floors.index.find(probe.cameras)
-        compared = None
-        for camera in set(cameras.tolist()):
-            if (compared := compare(cameras == camera)) is not None:
-                likelihoods = np.exp(compared.densities(np.vstack([0, SHIFTS]))) @ belief / belief.sum() + OUTLIERS
-                self._monitor.add(self.floors.cameras[camera][0], walker, np.log(likelihoods[1:] / likelihoods[0]))
-        steady = np.array([name not in self._monitor.moved for name, _ in probe.cameras])
-        if len(probe) > 1 or not steady.all():
-            compared = compare(steady)
-        return np.zeros_like(scores) if compared is None else compared.ratios()
+    def _watch_cameras(self, probe: Walks, sizes: Readings, enrolled: Enrolled, scores: np.ndarray) -> None:
+        belief = np.append(scores - math.log(len(scores)), 0)  # half of the prior is on a stranger
+        belief, walker = np.exp(belief - belief.max()), hash(enrolled.templates.people.labels[scores.argmax()])
+        for camera in {name for name, _ in probe.cameras}:
+            if prediction := enrolled.bodies[0].predict(sizes, np.array([name == camera for name, _ in probe.cameras])):
+                self._monitor.add(
+                    camera, walker, np.exp(prediction.densities(SHIFTS)) @ belief / belief.sum() + OUTLIERS
+                )
 
     def _explain(self, probe: Walks, enrolled: Enrolled) -> str:
         for camera, estimator in probe.cameras:
@@ -125,8 +126,9 @@ class Matcher:
         return "strangers come this close too often"
 
     def _enrolled(self, walks: Walks, templates: Templates) -> Enrolled:
-        sizes = self.floors.sizes(walks) if self.floors else None
-        return Enrolled(templates, sizes, {estimator for _, estimator in walks.cameras})
+        cues = zip(self.floors.read(walks) if self.floors else [], self._populations, strict=True)
+        bodies = [Bodies(readings, templates.people, population) for readings, population in cues]
+        return Enrolled(templates, bodies, {estimator for _, estimator in walks.cameras})
 
     def _without_offsets(self, walks: Walks) -> Walks:
         if not self._offsets:

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from gait_sdk.matching.measures import HARMONICS
+from gait_sdk.matching.measures import HARMONICS, PARTS
 from gait_sdk.matching.scoring.calibration import Calibration
 from gait_sdk.matching.scoring.impostors import Sensitivity
 from gait_sdk.matching.site.lookup import CameraIndex
 from gait_sdk.matching.walks import Groups, Walks
 from gait_sdk.model.info import HEAD_SIZE
 
-CENTRED_FROM = 4  # people. Fewer cannot tell what the site adds to everyone from how they themselves walk
 _SITE = 10.0  # the prior spread of the site's mean, in a walk's spreads: as good as unknown
 _VIEW = np.repeat(0.5 / np.arange(1, HARMONICS + 1), 2)  # that of the view's harmonics, in a camera's spreads
+_LEAST_CAMERA = 1.0  # of a walk's variance. What a narrow prior leaves in, strangers at that camera would share
+_UNSEEN, _CAMERAS = 1 + len(_VIEW), 1 + len(_VIEW) + len(PARTS)  # where their columns start
 _HEAD_LIMIT = 3.0  # times a head's usual energy: a bag or a coat may throw one head far off, and it must not rule
 _HALF_TRUST = 20  # walks beyond each person's first, at which the gallery's own scatter counts half
 _ISOTROPIC, _TOTAL = 0.3, 0.3  # beside the scatter within people
@@ -20,38 +21,41 @@ _ISOTROPIC, _TOTAL = 0.3, 0.3  # beside the scatter within people
 class Whitening:
     """Fitted to named walks. Cameras, views and missing parts are random effects beside the person."""
 
-    def __init__(self, walks: Walks, people: Groups, prior: Calibration, sensitivity: Sensitivity) -> None:
-        self.centred = len(people) >= CENTRED_FROM
-        self._cameras, self._camera = CameraIndex(walks.cameras), (prior.camera / prior.walk) ** 0.5
-        self._unseen = sensitivity.parts / (prior.impostors * sensitivity.impostors)
+    def __init__(
+        self, walks: Walks, people: Groups, prior: Calibration, sensitivity: Sensitivity, centred: bool
+    ) -> None:
+        self.centred = centred
+        self._cameras = CameraIndex(walks.cameras)
+        nuisances = np.r_[_VIEW, np.ones(len(PARTS) + len(self._cameras) + 1)]
+        self._spreads = np.r_[_SITE, nuisances * max(prior.camera / prior.walk, _LEAST_CAMERA) ** 0.5].astype(
+            np.float32
+        )
+        self._unseen = (sensitivity.parts / (prior.impostors * sensitivity.impostors)).astype(np.float32)
         self._limits: np.ndarray | None = None
         self._matrix: np.ndarray | None = None
 
-        design = self._design(walks)
+        design = self._design(walks).astype(float)
         shared = people.sum(design) / (people.counts[:, None] + prior.walk / (prior.person + prior.day))
         within = design - shared[people.of_row]
-        self._covariance = np.linalg.inv(design.T @ within + np.eye(design.shape[1]))
-        self._effects = (self._covariance @ (within.T @ walks.vectors)).astype(np.float32)
+        precision = design.T @ within + np.eye(design.shape[1])
+        self._effects = np.linalg.solve(precision, within.T @ walks.vectors).astype(np.float32)
         if self.centred:
-            self._limits = _HEAD_LIMIT * _by_head(self.apply(walks)[0]).mean(0) + 1e-12
-            self._matrix = _whiten(walks.vectors, self.apply(walks)[0], people)
+            self._limits = _HEAD_LIMIT * _by_head(self.apply(walks)).mean(0) + 1e-12
+            self._matrix = _whiten(walks.vectors, self.apply(walks), people)
         else:
             self._effects[0] = 0
 
-    def apply(self, walks: Walks) -> tuple[np.ndarray, np.ndarray]:
-        """Vectors [N, D], and each one's noise [N] as a multiple of that of a walk before a well-known camera."""
-        design = self._design(walks)
-        heads = (walks.vectors - design.astype(np.float32) @ self._effects).reshape(len(walks), -1, HEAD_SIZE)
+    def apply(self, walks: Walks) -> np.ndarray:
+        heads = (walks.vectors - self._design(walks) @ self._effects).reshape(len(walks), -1, HEAD_SIZE)
         weights = self.weights(walks)
-        noise = 1 + ((design @ self._covariance) * design).sum(1) * self.centred
         if self._limits is not None:
-            weights = weights / np.sqrt(1 + _by_head(heads) / self._limits)
-        vectors = (heads * weights[..., None].astype(np.float32)).reshape(len(walks), -1)
-        return vectors if self._matrix is None else vectors @ self._matrix, noise
+            weights /= np.sqrt(1 + np.einsum("nhd,nhd->nh", heads, heads) / self._limits)
+        vectors = (heads * weights[..., None]).reshape(len(walks), -1)
+        return vectors if self._matrix is None else vectors @ self._matrix
 
     def query(self, walks: Walks) -> np.ndarray:
         """[D]: the walks' mean, whitened twice. With a raw embedding it gives about their whitened product."""
-        vector = self.apply(walks)[0].mean(0)
+        vector = self.apply(walks).mean(0)
         return vector if self._matrix is None else self._matrix @ vector
 
     def weights(self, walks: Walks) -> np.ndarray:
@@ -59,11 +63,13 @@ class Whitening:
         return 1 / (1 + (1 - walks.measures["seen"]) @ self._unseen)
 
     def _design(self, walks: Walks) -> np.ndarray:
-        """[N, effects], each column in units of its effect's prior spread."""
-        views = np.ascontiguousarray(walks.measures["view"]).view(np.float32) * _VIEW
-        cameras = self._cameras.find(walks.cameras)[:, None] == np.arange(len(self._cameras))
-        nuisance = self._camera * np.concatenate([cameras, views, 1 - walks.measures["seen"]], 1)
-        return np.concatenate([np.full((len(walks), 1), _SITE), nuisance], 1)
+        """[N, effects], each column in units of its effect's prior spread. The last stands for any unknown camera."""
+        design = np.zeros((len(walks), len(self._spreads)), np.float32)
+        design[:, 0] = 1
+        design[:, 1:_UNSEEN] = np.ascontiguousarray(walks.measures["view"]).view(np.float32)
+        design[:, _UNSEEN:_CAMERAS] = 1 - walks.measures["seen"]
+        design[np.arange(len(walks)), self._cameras.find(walks.cameras) % (len(self._cameras) + 1) + _CAMERAS] = 1
+        return design * self._spreads
 
 
 def _whiten(raw: np.ndarray, centred: np.ndarray, people: Groups) -> np.ndarray | None:

@@ -1,169 +1,178 @@
-"""A fixed camera's floor: how long a body looks at each place in the picture, and so how large each walker is.
+"""A fixed camera's floor: how a walker looks at each place in the picture, and so what is each walker's own.
 
-On a level floor a pinhole camera makes that length a linear function of where the feet are. Higher terms, with narrow
-priors, take up the lens and the camera's tilt. All is one Bayesian regression, with the people as random effects, so
-a camera's scale is tied to another's exactly as far as people walked past both.
+It is one Bayesian regression for each cue, with the people as random effects. So a camera's scale is tied to another's
+exactly as far as people walked past both, and a place where no one has walked stays uncertain.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gait_sdk.errors import InputError
+from gait_sdk.matching.site.cues import CUES, TERMS, Cue, polynomial
 from gait_sdk.matching.site.lookup import CameraIndex
 from gait_sdk.matching.walks import Camera, Groups, Walks, at_most
 
 FEWEST_WALKS, MOST_WALKS, MOST_CAMERAS = 5, 1000, 200
-PEOPLE = 0.055  # the spread of ln size among adults
-CROWD = 0.04  # and of its mean, between the people that one camera sees and those of another
-STRETCH = 0.02  # of a walk's stretches about its own size
-FEW_REPEATS = 3  # what the prior for a walk's noise counts as
-
-# The powers of x and y, in body lengths from the floor's origin, and their coefficients' prior mean and spread.
-_X, _Y, _MEAN, _SPREAD = np.array(
-    [
-        (0, 0, 1, 0.2),
-        (1, 0, 0, 0.1),
-        (0, 1, 0.6, 0.3),
-        (2, 0, 0, 0.03),
-        (1, 1, 0, 0.06),
-        (0, 2, 0, 0.12),
-        (3, 0, 0, 0.004),
-        (2, 1, 0, 0.01),
-        (1, 2, 0, 0.02),
-        (0, 3, 0, 0.04),
-    ]
-).T
-TERMS = len(_X)
-_X, _Y = _X.astype(int), _Y.astype(int)
+_FEW_REPEATS = 3  # what the prior for a walk's noise counts as
+_ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Floor:
     origin: complex  # pixels
     scale: float  # a body's length there
-    mean: np.ndarray = field(default_factory=_MEAN.copy, repr=False)
-    covariance: np.ndarray = field(default_factory=lambda: np.diag(_SPREAD**2), repr=False)
+    means: np.ndarray = field(repr=False)  # [cues, TERMS], of the coefficients
+    covariances: np.ndarray = field(repr=False)
 
     @classmethod
     def under(cls, measures: np.ndarray) -> "Floor":
         """Where these walks were, with nothing learned yet."""
-        return cls(complex(np.mean(measures["feet"])), float(np.median(measures["length"])))
+        prior = np.array([cue.mean for cue in CUES]), np.array([np.diag(cue.spread**2) for cue in CUES])
+        return cls(complex(np.mean(measures["feet"])), float(np.median(measures["length"])), *prior)
+
+    def lengths(self, feet: np.ndarray) -> np.ndarray:
+        """In pixels, of a body of the usual size with its feet at these places."""
+        return self.scale * polynomial((feet - self.origin) / self.scale) @ self.means[0]
 
     def to_list(self) -> list[float]:
-        return [self.origin.real, self.origin.imag, self.scale, *self.mean.tolist(), *self.covariance.ravel().tolist()]
+        return np.r_[
+            self.origin.real, self.origin.imag, self.scale, self.means.ravel(), self.covariances.ravel()
+        ].tolist()
 
     @classmethod
     def from_list(cls, stored: list[float]) -> "Floor":
         """Raises ValueError for numbers that are no floor."""
-        (x, y, scale), mean, rest = np.split(np.asarray_chkfinite(stored, float), [3, 3 + TERMS])
-        np.linalg.cholesky(scale * rest.reshape(TERMS, TERMS))
-        return cls(complex(x, y), scale, mean, rest.reshape(TERMS, TERMS))
+        (x, y, scale), means, rest = np.split(np.asarray_chkfinite(stored, float), [3, 3 + len(CUES) * TERMS])
+        covariances = rest.reshape(len(CUES), TERMS, TERMS)
+        np.linalg.cholesky(scale * covariances)
+        return cls(complex(x, y), scale, means.reshape(-1, TERMS), covariances)
 
 
-class Sizes(NamedTuple):
-    """Of each walk, as the logarithm of a share of the usual size."""
+class Readings(NamedTuple):
+    """One cue of each walk, as a share above the usual."""
 
     value: np.ndarray
-    precision: np.ndarray  # of its own noise; 0 where the walk has no size
-    loading: np.ndarray  # [N, K]: what is unknown of the floor adds `loading @ e`, for one standard normal e
+    precision: np.ndarray  # of its own noise; 0 where the walk shows nothing
+    loading: np.ndarray  # [N, K]: what is unknown of the floors adds `loading @ e`, for one standard normal e
+
+
+class _Samples(NamedTuple):
+    cameras: np.ndarray
+    known: np.ndarray  # bool [N]
+    terms: np.ndarray  # [N, stretches, TERMS]; zeros where not known
+    values: np.ndarray
+
+    def residuals(self, means: np.ndarray) -> np.ndarray:
+        return self.values - (self.terms @ means[self.cameras, :, None])[..., 0]
 
 
 class Floors:
     """Some cameras' floors, refined together on walks. Those with one name are one person's."""
 
-    def __init__(self, floors: Mapping[Camera, Floor], walks: Walks, noise: float) -> None:
-        """`noise` is the prior spread of one person's size between walks."""
-        self.cameras, self.index, self._before = list(floors), CameraIndex(floors), list(floors.values())
-        self._origins = np.array([floor.origin for floor in self._before])
-        self._scales = np.array([floor.scale for floor in self._before])
-        self._means = np.array([floor.mean for floor in self._before])
-        self.variance = noise**2
-        cameras = self.index.find(walks.cameras)
-        usable = (cameras >= 0) & has_size(walks.measures)
-        self._fit(walks.take(usable), cameras[usable], noise**2)
+    def __init__(self, floors: Mapping[Camera, Floor], walks: Walks, noises: Sequence[float]) -> None:
+        """`noises` are, for each cue, the prior spread between one person's walks."""
+        self.cameras, self.index = list(floors), CameraIndex(floors)
+        self._origins, self._scales, means, covariances = (
+            np.array([getattr(floor, name) for floor in floors.values()])
+            for name in ("origin", "scale", "means", "covariances")
+        )
+        names = np.array(walks.names or range(len(walks)), object)
+        self.fits = [
+            _Fit(cue, means[:, number], covariances[:, number], samples, names, noise**2)
+            for number, (cue, samples, noise) in enumerate(zip(CUES, self._samples(walks), noises, strict=True))
+        ]
 
     def __getitem__(self, camera: Camera) -> Floor:
         number = self.cameras.index(camera)
-        root, floor = self._root[number], self._before[number]
-        return Floor(floor.origin, floor.scale, self._means[number], root @ root.T)
+        means, roots = (np.array([getattr(fit, name)[number] for fit in self.fits]) for name in ("means", "root"))
+        return Floor(complex(self._origins[number]), float(self._scales[number]), means, roots @ roots.swapaxes(1, 2))
 
-    def lengths(self, camera: Camera, feet: np.ndarray) -> np.ndarray:
-        """In pixels, of a body of the usual size with its feet at these places [N, M]."""
-        number = np.full(len(feet), self.cameras.index(camera))
-        return self._terms(feet, number) @ self._means[number[0]]
+    def read(self, walks: Walks) -> list[Readings]:
+        """For each cue."""
+        return [fit.read(samples) for fit, samples in zip(self.fits, self._samples(walks), strict=True)]
 
-    def sizes(self, walks: Walks) -> Sizes:
-        cameras = self.index.find(walks.cameras)
-        known = (cameras >= 0) & has_size(walks.measures)
-        design = self._design(walks.measures, cameras)
-        design[~known] = 0
-        stretches = -np.log((design @ self._means[cameras, :, None])[..., 0].clip(0.1))
-        value = np.sort(stretches)[:, 1:-1].mean(1)
-        # A walk whose size changes on the way is on stairs, or the camera zooms.
-        misfit = np.maximum(np.square(stretches - value[:, None]).mean(1) - STRETCH**2, 0)
-        loading = (design.mean(1, keepdims=True) @ self._root[cameras])[:, 0]
-        return Sizes(value * known, known / (self.variance + misfit), loading)
-
-    def _terms(self, feet: np.ndarray, cameras: np.ndarray) -> np.ndarray:
+    def _samples(self, walks: Walks) -> list[_Samples]:
+        cameras, samples = self.index.find(walks.cameras), []
         scale = self._scales[cameras, None]
-        place = (feet - self._origins[cameras, None]) / scale
-        return place.real[..., None] ** _X * place.imag[..., None] ** _Y * scale[..., None]
-
-    def _design(self, measures: np.ndarray, cameras: np.ndarray) -> np.ndarray:
-        """[N, stretches, TERMS]. Times the coefficients: the usual length over the one seen, or 1 − size."""
-        return self._terms(measures["feet"], cameras) / np.maximum(measures["length"], 1e-6)[..., None]
-
-    def _fit(self, walks: Walks, cameras: np.ndarray, prior_variance: float) -> None:
-        count, known = len(self.cameras), len(self.cameras) * TERMS
-        prior = np.diag(np.r_[np.zeros(known), np.full(count, CROWD**-2)])
-        for number, floor in enumerate(self._before):
-            prior[_block(number), _block(number)] = np.linalg.inv(floor.covariance)
-        precision, pull = prior, prior @ np.r_[self._means.ravel(), np.zeros(count)]
-        if len(walks):
-            design = self._design(walks.measures, cameras)
-            shape = design - design.mean(1, keepdims=True)
-            # One person's walks past one camera share their errors, so they count as one.
-            cells = Groups(zip(walks.names or range(len(walks)), cameras, strict=True))
-            people = Groups(person for person, _ in cells.labels)
-            camera, rows = cameras[cells.first], np.arange(len(cells))
-            levels = np.zeros((len(cells), known + count))
-            levels[rows[:, None], camera[:, None] * TERMS + np.arange(TERMS)] = cells.mean(design.mean(1))
-            levels[rows, known + camera[people.first][people.of_row]] = 1
-            along, across = np.ones(shape.shape[:2]), np.ones(len(cells))
-            for _ in range(4):
-                precision = prior.copy()
-                weighted = shape * (along / STRETCH**2 / cells.counts[cells.of_row, None] ** 0.5)[..., None]
-                for number in np.unique(cameras):
-                    own = cameras == number
-                    precision[_block(number), _block(number)] += np.tensordot(
-                        weighted[own], shape[own], ((0, 1), (0, 1))
-                    )
-                weights = across / self.variance
-                shared = people.sum(levels * weights[:, None]) / (people.sum(weights) + PEOPLE**-2)[:, None]
-                within = (levels - shared[people.of_row]) * weights[:, None]
-                precision += within.T @ levels
-                self._means = np.linalg.solve(precision, pull + within.sum(0))[:known].reshape(count, TERMS)
-
-                stretches = (design @ self._means[cameras, :, None])[..., 0]
-                along = _robust(stretches - np.median(stretches, 1, keepdims=True), STRETCH**2)
-                deviations = people.deviations(cells.mean(stretches.mean(1)))
-                across = _robust(deviations, self.variance)
-                # Each camera's scale, beyond the first, has used up one of the repeats.
-                repeats = max(len(cells) - len(people) - len(set(camera)) + 1, 0)
-                scatter = across @ deviations**2 * (repeats > 0)
-                self.variance = (FEW_REPEATS * prior_variance + scatter) / (FEW_REPEATS + repeats)
-        self._root = np.linalg.cholesky(np.linalg.inv(precision)[:known, :known]).reshape(count, TERMS, known)
+        place = (walks.measures["feet"] - self._origins[cameras, None]) / scale
+        for cue in CUES:
+            with np.errstate(all="ignore"):
+                terms, values = cue.regression(walks.measures, place, scale)
+                known = (cameras >= 0) & np.isfinite(terms.sum((1, 2)) + values.sum(1))
+            terms[~known], values[~known] = 0, 0
+            samples.append(_Samples(cameras, known, terms, values))
+        return samples
 
 
-def learn_floors(footage: Walks, enrolled: np.ndarray, noise: float) -> dict[Camera, Floor]:
+class _Fit:
+    """One cue's coefficients at every camera. `variance` is how far one person's walks were seen to disagree."""
+
+    def __init__(
+        self, cue: Cue, means: np.ndarray, covariances: np.ndarray, samples: _Samples, names: np.ndarray, noise: float
+    ) -> None:
+        count, size = len(means), means.size
+        self._cue, self.means, self.variance = cue, means, noise
+        self._blocks = np.arange(size).reshape(count, TERMS)
+        precision = np.diag(np.r_[np.zeros(size), np.full(count, cue.crowd**-2)])  # each camera's crowd comes last
+        precision[self._blocks[..., None], self._blocks[:, None]] = np.linalg.inv(covariances)
+        if samples.known.any():
+            known = _Samples(*(column[samples.known] for column in samples))
+            precision = self._refine(precision, known, Groups(zip(names[samples.known], known.cameras, strict=True)))
+        self.root = np.linalg.cholesky(np.linalg.inv(precision)[:size, :size]).reshape(count, TERMS, size)
+
+    def read(self, samples: _Samples) -> Readings:
+        residuals = np.sort(samples.residuals(self.means))
+        value = residuals[:, 1:-1].mean(1)
+        # A walk whose value changes on the way is on stairs, or the camera zooms.
+        misfit = np.maximum(np.square(residuals - value[:, None]).mean(1) - self._cue.stretch**2, 0)
+        terms, loading = samples.terms.mean(1), np.empty((len(value), self.root.shape[2]), np.float32)
+        for camera in set(samples.cameras.tolist()):
+            own = samples.cameras == camera
+            loading[own] = terms[own] @ self.root[camera]
+        return Readings(value, samples.known / (self.variance + misfit), loading)
+
+    def _refine(self, prior: np.ndarray, samples: _Samples, cells: Groups) -> np.ndarray:
+        """Reweighted least squares. A cell is one person's walks past one camera, which share their errors."""
+        cue, size, noise = self._cue, self.means.size, self.variance
+        people, cameras = Groups(person for person, _ in cells.labels), Groups(samples.cameras.tolist())
+        camera, rows = samples.cameras[cells.first], np.arange(len(cells))
+        # A walk's stretches show the floor's shape along its way, whoever walks. Its level also holds the person.
+        both = np.concatenate([samples.terms, samples.values[..., None]], 2)
+        shape, level = both - both.mean(1, keepdims=True), cells.mean(both.mean(1))
+        levels = np.zeros((len(cells), len(prior) + 1))
+        levels[rows[:, None], self._blocks[camera]], levels[:, -1] = level[:, :-1], level[:, -1]
+        levels[rows, size + camera[people.first][people.of_row]] = 1
+        start = np.column_stack([prior, prior[:, :size] @ self.means.ravel()])
+        along, across = np.ones(shape.shape[:2]), np.ones(len(cells))
+        for _ in range(_ROUNDS):
+            weights = across / self.variance
+            shared = people.sum(levels * weights[:, None]) / (people.sum(weights) + cue.people**-2)[:, None]
+            system = start + ((levels - shared[people.of_row]) * weights[:, None])[:, :-1].T @ levels
+            weighted = shape[..., :-1] * (along / cue.stretch**2 / cells.counts[cells.of_row, None] ** 0.5)[..., None]
+            for block, sums in zip(
+                self._blocks[cameras.labels], cameras.sum(weighted.swapaxes(1, 2) @ shape), strict=True
+            ):
+                system[block[:, None], np.append(block, -1)] += sums
+            self.means = np.linalg.solve(system[:, :-1], system[:, -1])[:size].reshape(-1, TERMS)
+
+            residuals = samples.residuals(self.means)
+            along = _robust(residuals - np.median(residuals, 1, keepdims=True), cue.stretch**2)
+            deviations = people.deviations(cells.mean(residuals.mean(1)))
+            across = _robust(deviations, self.variance)
+            repeats = max(len(cells) - len(people) - len(cameras) + 1, 0)  # each camera's scale has used up one
+            self.variance = (_FEW_REPEATS * noise + across @ deviations**2) / (_FEW_REPEATS + repeats)
+        return system[:, :-1]
+
+
+def learn_floors(footage: Walks, enrolled: np.ndarray, noises: Sequence[float]) -> dict[Camera, Floor]:
     """The floor of each named camera that enough of these walks passed.
 
     Those marked `enrolled` only place it. A gallery refines its floors on them anyway, and with their names.
     """
-    usable = has_size(footage.measures) & np.array([name is not None for name, _ in footage.cameras], bool)
+    usable = (footage.measures["length"] > 0).all(1) & np.array([name is not None for name, _ in footage.cameras], bool)
     footage, enrolled, floors = footage.take(usable), enrolled[usable], {}
     cameras = Groups(footage.cameras)
     if (cameras.counts >= FEWEST_WALKS).sum() > MOST_CAMERAS:
@@ -171,16 +180,8 @@ def learn_floors(footage: Walks, enrolled: np.ndarray, noise: float) -> dict[Cam
     for camera, rows in zip(cameras.labels, cameras.rows(), strict=False):
         if len(rows) >= FEWEST_WALKS:
             unnamed = replace(footage.take(at_most(rows[~enrolled[rows]], MOST_WALKS)), names=())
-            floors[camera] = Floors({camera: Floor.under(footage.measures[rows])}, unnamed, noise)[camera]
+            floors[camera] = Floors({camera: Floor.under(footage.measures[rows])}, unnamed, noises)[camera]
     return floors
-
-
-def has_size(measures: np.ndarray) -> np.ndarray:
-    return (measures["length"] > 0).all(-1)
-
-
-def _block(camera: int) -> slice:
-    return slice(camera * TERMS, (camera + 1) * TERMS)
 
 
 def _robust(residuals: np.ndarray, variance: float) -> np.ndarray:

@@ -55,8 +55,8 @@ def test_a_failure_leaves_the_gallery_as_it_was(gait, sdk):
     for cause, arguments in [
         ("broken.json", ["adapt", "g.db", "cameras"]),
         ("<camera>", ["adapt", "g.db", "empty"]),
-        ("either", ["adapt", "g.db"]),
-        ("either", ["adapt", "g.db", "cameras", "--reset"]),
+        ("enrol people first", ["adapt", "g.db"]),
+        ("enrol people first", ["adapt", "g.db", "cameras", "--reset"]),
         ("5 people or more", ["calibrate", "g.db", "people/0"]),
         (".png", ["calibrate", "g.db", "people", "--plot", "g.db"]),
         ("cannot write", ["calibrate", "g.db", "people", "--plot", "missing/det.png"]),
@@ -66,3 +66,10 @@ def test_a_failure_leaves_the_gallery_as_it_was(gait, sdk):
         result = gait(*arguments)
         assert result.exit_code == 2 and cause in result.stderr
     assert tuning(sdk) == before and not Path("typo.db").exists()
+
+
+def test_adapt_without_footage_uses_the_enrolled_walks_and_draws_the_floors(gait):
+    assert gait("enroll", "g.db", "people").exit_code == 0
+    adapted = gait("adapt", "g.db", "--plot", "floors.png", "--json")
+    assert json.loads(adapted.stdout)["cameras"] == [{"camera": c, "tracks": PEOPLE, "adapted": True} for c in CAMERAS]
+    assert Path("floors.png").read_bytes().startswith(b"\x89PNG")
