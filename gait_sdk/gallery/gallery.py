@@ -8,6 +8,8 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gait_sdk.errors import InputError
 from gait_sdk.gallery import adapting, intake
 from gait_sdk.gallery.copying import export_gallery, import_gallery
@@ -22,11 +24,12 @@ from gait_sdk.gallery.stores.tuning import Tuning, clear_tuning
 from gait_sdk.gallery.stores.vectors import Vectors
 from gait_sdk.matching.scoring.calibration import Calibration, check_rate
 from gait_sdk.matching.site.adapter import SiteAdapter
-from gait_sdk.matching.walks import Walks
+from gait_sdk.matching.walks import Walks, at_most
 from gait_sdk.poses.units import ImageSize
 from gait_sdk.sdk import GaitSDK
 
 MOST_LOOKS = 10**9
+MOST_TO_ADAPT = 20_000  # of the enrolled walks
 
 
 class Gallery:
@@ -208,8 +211,8 @@ class Gallery:
         """
         enrolled = Walks.of([])
         try:
-            with self._searching() as search:
-                enrolled = search.enrolled()
+            with self._embedded() as (vectors, _):
+                enrolled = vectors.fetch(at_most(np.arange(self._store.last_walk()) + 1, MOST_TO_ADAPT).tolist())[1]
         except MissingGallery:
             if walks is None:
                 raise
@@ -307,7 +310,14 @@ class Gallery:
 
     @contextmanager
     def _searching(self) -> Iterator[Search]:
-        """A search over at least every walk enrolled before this call, whichever model enrolled it."""
+        with self._embedded() as (vectors, revision):
+            self._search = self._search or Search(self._store, self.sdk)
+            self._search.update(vectors, revision)
+            yield self._search
+
+    @contextmanager
+    def _embedded(self) -> Iterator[tuple[Vectors, int]]:
+        """The vectors of at least every walk enrolled before this call, whichever model enrolled it; the revision."""
         goal = None
         while True:
             with self._store.transaction() as revision:
@@ -315,8 +325,6 @@ class Gallery:
                     self._history, self._search, goal = self._store.history, None, None
                 vectors = Vectors(self._store.db, self.sdk.fingerprint)
                 if vectors.embedded >= (self._store.last_walk() if goal is None else goal):
-                    self._search = self._search or Search(self._store, self.sdk)
-                    self._search.update(vectors, revision)
-                    yield self._search
+                    yield vectors, revision
                     return
             goal = catch_up(self._store, self.sdk)

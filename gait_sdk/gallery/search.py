@@ -18,7 +18,6 @@ from gait_sdk.sdk import GaitSDK
 
 SAMPLE = 1024  # the scoring model is fitted to this many walks. A larger gallery scores a shortlist
 SHORTLIST = 16  # people at least, so that a small `k` does not change the decision
-MOST_TO_ADAPT = 20_000
 WALKS_EACH = 64  # of one person: more add time and nothing else
 
 _NOBODY = Decision(False, (), None, "no one is enrolled")
@@ -84,10 +83,6 @@ class Search:
         if self.matcher is None or (enrolled := self._prepare(self.matcher, [person])) is None:
             return _NO_WALKS
         return self._noting_moves(self.matcher.identify(probe, 1, rate, enrolled))
-
-    def enrolled(self) -> Walks:
-        """As many walks as adapting can use."""
-        return self._vectors.fetch(at_most(np.arange(1, self._store.last_walk() + 1), MOST_TO_ADAPT).tolist())[1]
 
     def _prepare(self, matcher: Matcher, people: Sequence[int]) -> Enrolled | None:
         _, walks = self._vectors.fetch([walk for own in self._walks_of(people) for walk in own])

@@ -4,7 +4,7 @@ import numpy as np
 
 from gait_sdk.poses.sequence import PoseSequence
 
-PARTS = ("face", "arms")
+PARTS = ("face", "left arm", "right arm", "both arms")
 HARMONICS = 4
 STRETCHES = 6
 
@@ -12,7 +12,8 @@ MEASURES = np.dtype(
     [
         ("seconds", "<f4"),
         ("cadence", "<f4"),  # steps a second, or NaN
-        ("seen", "<f4", len(PARTS)),  # from 0 to 1; an arm that is busy counts as not seen
+        ("missing", "<f4", len(PARTS)),  # shares of the time; one arm counts only while the other is there
+        ("busy", "<f4"),  # the share of the arms that is raised
         ("view", "<c8", HARMONICS),  # the mean of exp(i k angle), where the angle is the body's to the camera
         # For each stretch of the walk, in pixels. NaN where the body never shows whole.
         ("feet", "<c8", STRETCHES),
@@ -58,7 +59,10 @@ def measure(walk: PoseSequence, cadence: float | None) -> np.ndarray:
     arms = shown[:, 7:9] & shown[:, 9:11]
     drop = (vectors[:, 5:9].imag.reshape(-1, 2, 2) * arms[:, None]).sum(0)
     free = ((drop[1] / (np.abs(drop[0]) + 1e-6) - _BUSY) / (_FREE - _BUSY)).clip(0, 1)
-    seen = (shown[:, :5].any(1).mean(), free @ arms.sum(0) / (2 * len(frames)))
+    left, right = ~arms.T
+    both = np.count_nonzero(left & right)
+    gone = [len(frames) - np.count_nonzero(shown[:, :5].any(1)), left.sum() - both, right.sum() - both, both]
+    missing, busy = np.divide(gone, len(frames)), (1 - free) @ arms.sum(0) / (2 * len(frames))
 
     stretches = vectors.reshape(STRETCHES, each, -1)
     torso, across, bend = stretches[..., [0, 9, 10]].sum(1).T
@@ -75,14 +79,14 @@ def measure(walk: PoseSequence, cadence: float | None) -> np.ndarray:
     times = frames.reshape(STRETCHES, each) / walk.fps
     times -= times.mean(1, keepdims=True)
     velocity = (stretches[..., 12] * times).sum(1) / ((times * times).sum(1) + 1e-9)
-    return np.array((walk.seconds, cadence or np.nan, seen, view, x + 1j * y, length, velocity), MEASURES)
+    return np.array((walk.seconds, cadence or np.nan, missing, busy, view, x + 1j * y, length, velocity), MEASURES)
 
 
 def join(pieces: np.ndarray) -> np.ndarray:
     """Records of one track's successive pieces, as one. Its stretches are spread evenly over the time."""
     seconds, joined = pieces["seconds"], np.zeros((), MEASURES)
     joined["seconds"] = total = seconds.sum()
-    for name in ("cadence", "seen", "view"):
+    for name in ("cadence", "missing", "busy", "view"):
         joined[name] = seconds @ pieces[name] / total
     ends = np.repeat(seconds, STRETCHES).cumsum() / STRETCHES
     kept = ends.searchsorted((np.arange(STRETCHES) + 0.5) * total / STRETCHES)

@@ -131,7 +131,7 @@ def _splits(walks: WalkSet) -> Iterator[tuple[bool, np.ndarray, np.ndarray]]:
     first, later = (walks.in_gallery, walks.is_probe & ~walks.in_gallery) if by_role else (True, True)
     if by_role:
         yield True, np.asarray(first), np.asarray(later)
-    for view in at_most(views, MOST_SPLITS) if len(views) > 1 else ():
+    for view in views[:MOST_SPLITS] if len(views) > 1 else ():
         here = walks.view == view
         yield False, first & here, later & ~here
         if not by_role:

@@ -13,7 +13,7 @@ from gait_sdk.matching.walks import Groups, Walks, at_most, unit
 
 FOLDS, MOST_PROBES, POOLED = 8, 160, 6
 _PRIOR_PAIRS, _PRIOR_PEOPLE = 3, 2  # what the prior counts as, in pairs of people and in people with several walks
-_DOUBT = 20.0
+_DOUBT = 12.0
 _TWIN_CHANCE = 0.001  # that a gallery of different people is said to hold one under two names
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 COUNT = 8
 MOST_WALKS = 12
-_PARTS = (slice(0, 5), slice(7, 11))  # the joints of `measures.PARTS`
+_PARTS = ([0, 1, 2, 3, 4], [7, 9], [8, 10], [7, 8, 9, 10])  # the joints of `measures.PARTS`
 # Bones as (joint, parent, part), parents first. The hips hang from the point between them, which is joint 17.
 _BONES = [
     *[(hip, 17, 0) for hip in (11, 12)],
@@ -44,10 +44,11 @@ _LEAN = np.radians([0.0, 1.5, 1.5, 2.0, 3.0, 6.0, 4.0])
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """How far each head of the embedding moves, as a squared distance."""
+    """How the embedding moves."""
 
-    impostors: np.ndarray  # [heads]: when the walk is someone else's
-    parts: np.ndarray  # [parts, heads]: when a part is not seen
+    impostors: np.ndarray  # [heads]: the squared distance, when the walk is someone else's
+    shifts: np.ndarray  # [parts, D]: the mean move, when a part is missing
+    noises: np.ndarray  # [parts, heads]: the squared distance that this mean leaves
 
 
 def measure_sensitivity(sdk: GaitSDK, walks: Sequence[PoseSequence]) -> Sensitivity:
@@ -64,10 +65,12 @@ def measure_sensitivity(sdk: GaitSDK, walks: Sequence[PoseSequence]) -> Sensitiv
             variant[:, joints] = 0
         clips += list(variants)
     vectors = sdk.embed(clips, preparation.fps).reshape(len(clips) // len(variants), len(variants), -1, HEAD_SIZE)
-    moves = np.square(vectors[:, 1:] - vectors[:, :1]).sum(-1)
-    parts, others = moves[:, : len(_PARTS)].mean(0), moves[:, len(_PARTS) :].mean(1) + 1e-9
+    moves = vectors[:, 1:] - vectors[:, :1]
+    parts, others = moves[:, : len(_PARTS)], np.square(moves[:, len(_PARTS) :]).sum(-1).mean(1) + 1e-9
+    shifts = parts.sum(0) / (len(parts) + 1)  # shrunk, so that a few walks do not explain themselves away
+    noises = np.square(parts - shifts).sum(-1).mean(0)
     typical = np.exp(np.log(others.sum(1)).mean())  # a crowded walk must count more than in a plain mean
-    return Sensitivity(others.mean(0) * typical / others.sum(1).mean(), parts)
+    return Sensitivity(others.mean(0) * typical / others.sum(1).mean(), shifts.reshape(len(_PARTS), -1), noises)
 
 
 def impostors(clip: np.ndarray) -> np.ndarray:

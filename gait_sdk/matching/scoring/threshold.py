@@ -4,13 +4,11 @@ import math
 
 import numpy as np
 
-# Strangers' scores are normal out to here, in spreads. Beyond, the tail is taken to fall only exponentially, since near
-# twins are commoner than a normal law allows.
-_NORMAL_TO = 3.5
-_DEVIATES = np.linspace(-8, _NORMAL_TO, 116)
-_TAIL = np.log([math.erfc(deviate / math.sqrt(2)) / 2 for deviate in _DEVIATES])
-_DEVIATES = np.append(_DEVIATES, _NORMAL_TO + 200)
-_TAIL = np.append(_TAIL, _TAIL[-1] + 200 * (_TAIL[-1] - _TAIL[-2]) / 0.1)
+# Strangers' scores are normal out to this many spreads. Beyond it, near twins make the tail this much wider.
+_NORMAL_TO, _WIDER = 2.8, 1.45
+_NORMAL = np.linspace(-8, 12, 201)
+_TAIL = np.log([math.erfc(deviate / math.sqrt(2)) / 2 for deviate in _NORMAL])
+_DEVIATES = _NORMAL + (_WIDER - 1) * np.maximum(_NORMAL - _NORMAL_TO, 0)
 _GRID = np.linspace(0, 1, 9)
 
 
@@ -20,6 +18,7 @@ def threshold(means: np.ndarray, spreads: np.ndarray, rate: float) -> float:
     A stranger's score for each person has the given mean and spread. It is never below 0: no one is named against the
     evidence.
     """
+    rate = max(rate, 1e-30)
     deviates = np.interp([-math.log(rate), math.log(len(means) / rate)], -_TAIL, _DEVIATES)
     low, high = (means + deviates[:, None] * spreads).max(1).tolist()
     scores = low + (high - low) * _GRID

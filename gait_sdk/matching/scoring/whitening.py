@@ -12,10 +12,11 @@ from gait_sdk.model.info import HEAD_SIZE
 _SITE = 10.0  # the prior spread of the site's mean, in a walk's spreads: as good as unknown
 _VIEW = np.repeat(0.5 / np.arange(1, HARMONICS + 1), 2)  # that of the view's harmonics, in a camera's spreads
 _LEAST_CAMERA = 1.0  # of a walk's variance. What a narrow prior leaves in, strangers at that camera would share
-_UNSEEN, _CAMERAS = 1 + len(_VIEW), 1 + len(_VIEW) + len(PARTS)  # where their columns start
+_UNSEEN, _CAMERAS = 1 + len(_VIEW), 2 + len(_VIEW) + len(PARTS)  # where their columns start
 _HEAD_LIMIT = 3.0  # times a head's usual energy: a bag or a coat may throw one head far off, and it must not rule
 _HALF_TRUST = 20  # walks beyond each person's first, at which the gallery's own scatter counts half
 _ISOTROPIC, _TOTAL = 0.3, 0.3  # beside the scatter within people
+_MISSING = 0.4  # of the move that a missing part causes is harm: the rest is that part's own noise, gone with it
 
 
 class Whitening:
@@ -26,11 +27,12 @@ class Whitening:
     ) -> None:
         self.centred = centred
         self._cameras = CameraIndex(walks.cameras)
-        nuisances = np.r_[_VIEW, np.ones(len(PARTS) + len(self._cameras) + 1)]
+        nuisances = np.r_[_VIEW, np.ones(len(PARTS) + len(self._cameras) + 2)]
         self._spreads = np.r_[_SITE, nuisances * max(prior.camera / prior.walk, _LEAST_CAMERA) ** 0.5].astype(
             np.float32
         )
-        self._unseen = (sensitivity.parts / (prior.impostors * sensitivity.impostors)).astype(np.float32)
+        self._shifts = sensitivity.shifts.astype(np.float32)
+        self._noises = (sensitivity.noises / (prior.impostors * sensitivity.impostors)).astype(np.float32)
         self._limits: np.ndarray | None = None
         self._matrix: np.ndarray | None = None
 
@@ -38,15 +40,15 @@ class Whitening:
         shared = people.sum(design) / (people.counts[:, None] + prior.walk / (prior.person + prior.day))
         within = design - shared[people.of_row]
         precision = design.T @ within + np.eye(design.shape[1])
-        self._effects = np.linalg.solve(precision, within.T @ walks.vectors).astype(np.float32)
+        self._effects = np.linalg.solve(precision, within.T @ self._completed(walks)).astype(np.float32)
         if self.centred:
             self._limits = _HEAD_LIMIT * _by_head(self.apply(walks)).mean(0) + 1e-12
-            self._matrix = _whiten(walks.vectors, self.apply(walks), people)
+            self._matrix = _whiten(self._completed(walks), self.apply(walks), people)
         else:
             self._effects[0] = 0
 
     def apply(self, walks: Walks) -> np.ndarray:
-        heads = (walks.vectors - self._design(walks) @ self._effects).reshape(len(walks), -1, HEAD_SIZE)
+        heads = (self._completed(walks) - self._design(walks) @ self._effects).reshape(len(walks), -1, HEAD_SIZE)
         weights = self.weights(walks)
         if self._limits is not None:
             weights /= np.sqrt(1 + np.einsum("nhd,nhd->nh", heads, heads) / self._limits)
@@ -60,14 +62,18 @@ class Whitening:
 
     def weights(self, walks: Walks) -> np.ndarray:
         """[N, heads]: a head counts less as the parts that it reads were missing or busy."""
-        return 1 / (1 + (1 - walks.measures["seen"]) @ self._unseen)
+        missing, busy = walks.measures["missing"], walks.measures["busy"][:, None]
+        return 1 / (1 + _MISSING * missing @ self._noises + busy * self._noises[-1])
+
+    def _completed(self, walks: Walks) -> np.ndarray:
+        return walks.vectors - walks.measures["missing"] @ self._shifts
 
     def _design(self, walks: Walks) -> np.ndarray:
         """[N, effects], each column in units of its effect's prior spread. The last stands for any unknown camera."""
         design = np.zeros((len(walks), len(self._spreads)), np.float32)
         design[:, 0] = 1
         design[:, 1:_UNSEEN] = np.ascontiguousarray(walks.measures["view"]).view(np.float32)
-        design[:, _UNSEEN:_CAMERAS] = 1 - walks.measures["seen"]
+        design[:, _UNSEEN : _CAMERAS - 1], design[:, _CAMERAS - 1] = walks.measures["missing"], walks.measures["busy"]
         design[np.arange(len(walks)), self._cameras.find(walks.cameras) % (len(self._cameras) + 1) + _CAMERAS] = 1
         return design * self._spreads
 

@@ -11,11 +11,11 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class Cue:
-    """Values are logarithms, or shares where the two are about the same."""
+    """Values are logarithms."""
 
-    # From measures [N], the feet's places [N, stretches] in body lengths, and that length in pixels [N, 1]:
-    # the terms [N, stretches, TERMS] and the values that they explain.
-    regression: Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+    # From measures [N], the feet's places and the body's lengths [N, stretches] in units of the floor's scale, and the
+    # coefficients so far [N, TERMS]: the terms [N, stretches, TERMS] and the values that they explain.
+    regression: Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
     mean: np.ndarray  # of the coefficients, before any walk
     spread: np.ndarray
     people: float  # the spread among adults
@@ -30,15 +30,21 @@ def polynomial(place: np.ndarray) -> np.ndarray:
     return np.stack([np.ones_like(x), x, y, xx, x * y, yy, xx * x, xx * y, x * yy, yy * y], -1)
 
 
-def _size(measures: np.ndarray, place: np.ndarray, scale: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _size(
+    measures: np.ndarray, place: np.ndarray, length: np.ndarray, so_far: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """On a level floor a pinhole camera makes a body's length a linear function of where the feet are.
 
-    The higher terms take up the lens and the tilt. The usual length over the one seen is 1 − size.
+    The higher terms take up the lens and the tilt. The logarithm is linearised about the length expected so far.
     """
-    return polynomial(place) * (scale / measures["length"])[..., None], np.ones(place.shape)
+    terms = polynomial(place)
+    expected = np.minimum(np.maximum((terms @ so_far[..., None])[..., 0], length / 2), length * 2)
+    return terms / expected[..., None], np.log(length / expected) + 1
 
 
-def _steps(measures: np.ndarray, place: np.ndarray, scale: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _steps(
+    measures: np.ndarray, place: np.ndarray, length: np.ndarray, so_far: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The walk ratio, step length over cadence, which hardly changes with pace. Its angle foreshortens a course."""
     speed = np.abs(measures["velocity"]) + 1e-6
     course, frontal = np.square(measures["velocity"] / speed), measures["view"][:, 1:2].real

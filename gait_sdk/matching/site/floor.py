@@ -52,7 +52,7 @@ class Floor:
 
 
 class Readings(NamedTuple):
-    """One cue of each walk, as a share above the usual."""
+    """One cue of each walk, as the logarithm of a share of the usual."""
 
     value: np.ndarray
     precision: np.ndarray  # of its own noise; 0 where the walk shows nothing
@@ -80,10 +80,13 @@ class Floors:
             for name in ("origin", "scale", "means", "covariances")
         )
         names = np.array(walks.names or range(len(walks)), object)
-        self.fits = [
-            _Fit(cue, means[:, number], covariances[:, number], samples, names, noise**2)
-            for number, (cue, samples, noise) in enumerate(zip(CUES, self._samples(walks), noises, strict=True))
-        ]
+        so_far = list(means.swapaxes(0, 1))
+        for _ in range(2):  # Gauss-Newton
+            cues = enumerate(zip(CUES, self._samples(walks, so_far), noises, strict=True))
+            self.fits = [
+                _Fit(cue, means[:, i], covariances[:, i], seen, names, noise**2) for i, (cue, seen, noise) in cues
+            ]
+            so_far = [fit.means for fit in self.fits]
 
     def __getitem__(self, camera: Camera) -> Floor:
         number = self.cameras.index(camera)
@@ -92,15 +95,16 @@ class Floors:
 
     def read(self, walks: Walks) -> list[Readings]:
         """For each cue."""
-        return [fit.read(samples) for fit, samples in zip(self.fits, self._samples(walks), strict=True)]
+        samples = self._samples(walks, [fit.means for fit in self.fits])
+        return [fit.read(each) for fit, each in zip(self.fits, samples, strict=True)]
 
-    def _samples(self, walks: Walks) -> list[_Samples]:
+    def _samples(self, walks: Walks, so_far: Sequence[np.ndarray]) -> list[_Samples]:
         cameras, samples = self.index.find(walks.cameras), []
         scale = self._scales[cameras, None]
         place = (walks.measures["feet"] - self._origins[cameras, None]) / scale
-        for cue in CUES:
+        for cue, means in zip(CUES, so_far, strict=True):
             with np.errstate(all="ignore"):
-                terms, values = cue.regression(walks.measures, place, scale)
+                terms, values = cue.regression(walks.measures, place, walks.measures["length"] / scale, means[cameras])
                 known = (cameras >= 0) & np.isfinite(terms.sum((1, 2)) + values.sum(1))
             terms[~known], values[~known] = 0, 0
             samples.append(_Samples(cameras, known, terms, values))
@@ -147,6 +151,7 @@ class _Fit:
         levels[rows, size + camera[people.first][people.of_row]] = 1
         start = np.column_stack([prior, prior[:, :size] @ self.means.ravel()])
         along, across = np.ones(shape.shape[:2]), np.ones(len(cells))
+        self.variance = (4 * cue.people) ** 2  # trust is earned: it starts as none
         for _ in range(_ROUNDS):
             weights = across / self.variance
             shared = people.sum(levels * weights[:, None]) / (people.sum(weights) + cue.people**-2)[:, None]

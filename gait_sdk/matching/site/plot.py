@@ -31,6 +31,6 @@ def plot_floors(floors: Floors, walks: Walks, target: Path) -> None:
         picture.set_title(", ".join(filter(None, camera)), parse_math=False)
         picture.set(xlabel="Feet, x", ylabel="Feet, y")
         picture.invert_yaxis()
-        spread.hist(100 * sizes.value[own].clip(-0.3, 0.3), np.linspace(-30, 30, 41))
+        spread.hist(100 * np.expm1(sizes.value[own]).clip(-0.3, 0.3), np.linspace(-30, 30, 41))
         spread.set(xlabel="Body size, % from the usual", ylabel="Walks")
     save_figure(figure, target)

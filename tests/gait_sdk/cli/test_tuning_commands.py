@@ -56,7 +56,7 @@ def test_a_failure_leaves_the_gallery_as_it_was(gait, sdk):
         ("broken.json", ["adapt", "g.db", "cameras"]),
         ("<camera>", ["adapt", "g.db", "empty"]),
         ("enrol people first", ["adapt", "g.db"]),
-        ("enrol people first", ["adapt", "g.db", "cameras", "--reset"]),
+        ("takes no FOLDER", ["adapt", "g.db", "cameras", "--reset"]),
         ("5 people or more", ["calibrate", "g.db", "people/0"]),
         (".png", ["calibrate", "g.db", "people", "--plot", "g.db"]),
         ("cannot write", ["calibrate", "g.db", "people", "--plot", "missing/det.png"]),

@@ -96,7 +96,12 @@ def test_a_few_people_name_no_strangers_of_their_own_day_without_camera_names(ma
 
 @pytest.mark.parametrize(
     "change",
-    [{"move": zoomed(1.06)}, {"move": zoomed(1.5)}, {"move": lambda points: points + (64, 36)}, {"without": ARMS}],
+    [
+        {"move": zoomed(1.06)},
+        {"move": zoomed(1.5)},
+        {"move": lambda points: np.add(points, (64, 36))},
+        {"without": ARMS},
+    ],
     ids=["zoomed", "resolution", "knocked", "no arms"],
 )
 def test_a_change_after_adapting_causes_no_wrong_names(site, days, change):

@@ -29,12 +29,13 @@ def test_lengths_and_places_follow_the_picture(views):
         np.testing.assert_allclose(moved[name], 2 * plain[name] + shift, rtol=1e-3)
 
 
-def test_missing_parts_and_raised_hands_count_as_not_seen(views):
+def test_missing_parts_and_raised_hands_are_noted(views):
     faceless, texting = views[1].keypoints.copy(), views[1].keypoints.copy()
     faceless[:, [0, 1, 2, 3, 4, 8, 10]] = 0
     texting[:, 9:11, 1] = texting[:, 7:9, 1] - 5
-    seen = [measure(PoseSequence(each, 30), None)["seen"] for each in (views[1].keypoints, faceless, texting)]
-    np.testing.assert_allclose(seen, [(1, 1), (0, 0.5), (1, 0)], atol=0.05)
+    records = np.stack([measure(PoseSequence(each, 30), None) for each in (views[1].keypoints, faceless, texting)])
+    assert records["missing"].tolist() == [[0, 0, 0, 0], [1, 0, 1, 0], [0, 0, 0, 0]]
+    np.testing.assert_allclose(records["busy"], [0, 0, 1], atol=0.05)
 
 
 def test_a_walk_whose_body_never_shows_whole_has_no_size(views):
