@@ -115,7 +115,7 @@ def _evaluate(
             example = example_2d(sdk, dataset, walks)
     except GaitError as error:  # an embedder deployed without its generator still has its figures
         notes.append(f"Generated views were not looked at: {error}")
-    names = measure_naming(sdk, walks, status) if naming else {}
+    names = measure_naming(sdk, walks, dataset.protocol, status) if naming else {}
     return Report(name, dataset, embedded, results, joint_error, example, tuple(notes), names)
 
 

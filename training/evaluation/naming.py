@@ -16,6 +16,7 @@ from gait_sdk.matching.walks import Groups, at_most
 from gait_sdk.poses.sequence import as_sequence
 from gait_sdk.sdk import GaitSDK
 from training.datasets import WalkSet
+from training.datasets.dataset import Protocol
 
 FOLDS = 5
 MOST_PEOPLE, MOST_SPLITS, MOST_ENROLLED, MOST_QUESTIONS = 100, 6, 1000, 500
@@ -78,19 +79,23 @@ class Tally:
         return Naming(first, right, wrong, share("let_in", "strangers"), cllr, *asked)
 
 
-def measure_naming(sdk: GaitSDK, walks: WalkSet, status: Callable[[str], None]) -> dict[str, Naming]:
+def measure_naming(
+    sdk: GaitSDK, walks: WalkSet, protocol: Protocol, status: Callable[[str], None]
+) -> dict[str, Naming]:
     """For each of `SETTINGS` that the set allows. A fifth of the people at a time are strangers."""
     random, tallies = np.random.default_rng(0), {setting: Tally() for setting in SETTINGS}
     people = random.permutation(walks.people)[:MOST_PEOPLE]
     walks = walks.select(np.isin(walks.subject, people))
-    visits = walks.condition if walks.condition.astype(bool).any() else walks.view
+    # In a set that names its gallery but no conditions, a view may be one recording: it is enrolled or asked, not both.
+    by_role = not protocol.fixed_roles or walks.condition.astype(bool).any() or len(set(walks.view)) == 1
+    visits = walks.condition if by_role else walks.view
 
     def walk(row: int) -> Walk:
         return Walk(str(walks.subject[row]), as_sequence(walks[row]), str(walks.view[row]) or None)
 
     for fold, strangers in enumerate(np.array_split(people, FOLDS), 1):
         status(f"Naming, with strangers {fold} of {FOLDS}")
-        for at_site, enrolled, asked in _splits(walks):
+        for at_site, enrolled, asked in _splits(walks, by_role):
             rows = at_most(np.flatnonzero(enrolled & ~np.isin(walks.subject, strangers)), MOST_ENROLLED)
             asked = np.flatnonzero(asked & np.isin(walks.subject, [*strangers, *walks.subject[rows]]))
             with (
@@ -121,13 +126,9 @@ def enrol(gallery: Gallery, walks: Sequence[Walk], adapt: bool) -> bool:
     return filled
 
 
-def _splits(walks: WalkSet) -> Iterator[tuple[bool, np.ndarray, np.ndarray]]:
-    """Whether a gallery stands for a whole site, which walks it holds, and which it is asked about.
-
-    In a set with views and no conditions, a view may be one recording. So it is enrolled or asked, never both.
-    """
+def _splits(walks: WalkSet, by_role: bool) -> Iterator[tuple[bool, np.ndarray, np.ndarray]]:
+    """Whether a gallery stands for a whole site, which walks it holds, and which it is asked about."""
     views = np.unique(walks.view)
-    by_role = len(views) == 1 or walks.condition.astype(bool).any()
     first, later = (walks.in_gallery, walks.is_probe & ~walks.in_gallery) if by_role else (True, True)
     if by_role:
         yield True, np.asarray(first), np.asarray(later)

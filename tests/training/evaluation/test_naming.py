@@ -8,10 +8,9 @@ from training.evaluation import naming
 from training.fit.validation import simulated_set
 
 
-def test_no_walk_is_both_enrolled_and_asked_about_nor_a_view_without_conditions():
+def test_a_view_that_may_be_one_recording_is_never_both_enrolled_and_asked_about():
     walks = simulated_set()
-    walks.condition[:] = ""
-    splits = list(naming._splits(walks))
+    splits = list(naming._splits(walks, by_role=False))
     assert {at_site for at_site, _, _ in splits} == {False, True}
     assert all(set(walks.view[enrolled]).isdisjoint(walks.view[asked]) for _, enrolled, asked in splits)
 
@@ -32,5 +31,6 @@ def test_the_command_reports_names_and_strangers(tmp_path, monkeypatch):
 
 def test_real_people_are_named_in_other_walks_and_strangers_are_not(sdk, shared, monkeypatch):
     monkeypatch.setattr(naming, "MOST_SPLITS", 0)
-    site = naming.measure_naming(sdk, open_dataset(shared / "data" / "psymo_test.npz").test, lambda text: None)["site"]
+    dataset = open_dataset(shared / "data" / "psymo_test.npz")
+    site = naming.measure_naming(sdk, dataset.test, dataset.protocol, lambda text: None)["site"]
     assert site.named >= 40 and site.misnamed <= 3 and site.strangers_named <= 4
