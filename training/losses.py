@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def supervised_contrastive(features: Tensor, labels: Tensor, temperature: float) -> Tensor:
-    """Khosla et al.'s loss on unit features [N, D], or its mean over the experts of [N, experts, D].
+    """Khosla et al.'s loss on unit features [N, D], or its mean over the heads of [N, heads, D].
 
     A clip with no other of its person adds nothing.
     """
@@ -30,8 +30,11 @@ def identity(there: Tensor, back: Tensor) -> Tensor:
         return torch.linalg.matrix_norm(there.float() @ back.float() - torch.eye(3, device=there.device))
 
 
-def joint_error(pose: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
-    """The mean distance [N] between the joints of two poses [N, 2, 17, T], over the frames with `weight` [N, 1, T]."""
-    x, y = (pose.float() - truth.float()).unbind(1)
-    distance = (x * x + y * y + 1e-8).sqrt()  # the root has no gradient at zero
-    return (distance * weight).mean((1, 2)) / weight.mean((1, 2)).clamp(min=1e-3)
+def joint_error(views: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
+    """[N], of views [N, V, 2, 17, T] over the frames with `weight` [N, 1, T].
+
+    It adds the error of the mean pose to that of each frame, since the mean holds what is known of someone's build.
+    """
+    error = (views.float() - truth.float()).flatten(1, 3)
+    shares = (weight / weight.sum(-1, keepdim=True).clamp(min=1e-3)).mT
+    return (error.abs() @ shares + (error @ shares).abs()).mean((1, 2))

@@ -16,7 +16,7 @@ from gait_sdk.model.info import BUNDLED
 from gait_sdk.model.preparation import Preparation
 from training.checkpoint import checkpoint_path, load_model, save_model
 from training.models import PRESETS, GaitModel
-from training.models.paper.blocks import residual_block
+from training.models.blocks import residual_block
 
 CONFIGS = {
     "default": replace(PRESETS["default"], views=()),  # the bundled model covers its generator

@@ -29,7 +29,7 @@ def test_the_identity_loss_vanishes_for_an_inverse_and_keeps_a_finite_gradient()
     assert losses.identity(there, there) == 3
 
 
-def test_the_joint_error_leaves_padding_out():
-    truth = torch.zeros(1, 2, 17, 4)
-    pose = truth + torch.tensor([[3.0, 3, 90, 90], [4, 4, 90, 90]])[:, None]
+def test_the_joint_error_counts_a_lasting_error_twice_and_leaves_padding_out():
+    truth = torch.zeros(1, 1, 2, 17, 4)
+    pose = truth + torch.tensor([[3.0, 3, 90, 90], [4, -4, 90, 90]])[:, None]
     assert losses.joint_error(pose, truth, torch.tensor([[[1.0, 1, 0, 0]]])) == pytest.approx(5)

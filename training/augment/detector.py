@@ -9,7 +9,7 @@ from training.simulation.walkers import interpolation
 OTHER_SIDE = (0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 14, 13, 16, 15)
 LEFT_TWIN = (0, 1, 1, 3, 3, 5, 5, 7, 7, 9, 9, 11, 11, 13, 13, 15, 15)
 _LIMB = (0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 2, 2, 2, 2)  # trunk and head, arms, legs
-_SWAP_RATE = (0.02, 0.02, 0.2)  # the highest chance per frame for each of those: legs can flicker
+_SWAP_SHARE = (0.12, 0.12, 1)  # how prone each of those is to swaps: legs can flicker
 UNSURE = (0.6, 0.6, 0.6, 0.6, 0.6, 0.8, 0.8, 1.1, 1.1, 1.3, 1.3, 1, 1, 1.1, 1.1, 1.3, 1.3)
 
 
@@ -28,10 +28,12 @@ def misplace(pixels: Tensor, amount: Tensor, rng: Rng) -> Tensor:
 
 
 def swap_sides(pixels: Tensor, share: float, rng: Rng) -> Tensor:
-    """Runs of frames in which the arms, the legs or the whole body have left and right exchanged."""
+    """Runs of frames in which the legs have left and right exchanged, and more rarely the arms or the whole body."""
     count, frames = pixels.shape[:2]
-    rate = rng.chance(share, count, 1, 1) * rng.uniform(0, 1, count, 1, 3).square() * pixels.new_tensor(_SWAP_RATE)
-    state = rng.chance(rate, count, frames, 3).cumsum(1) % 2 == 1
+    knots = frames // 3 + 2
+    doubt = (rng.normal(count, 3, knots) @ interpolation(knots, frames, rng.device)).mT
+    prone = rng.chance(share * pixels.new_tensor(_SWAP_SHARE), count, 1, 3)
+    state = prone & (doubt + 0.3 * rng.normal(count, frames, 3) > rng.uniform(0.5, 2.2, count, 1, 3))
     state[..., 1:] ^= state[..., :1]
     return torch.where(state[..., _LIMB, None], pixels[:, :, OTHER_SIDE], pixels)
 

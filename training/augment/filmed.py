@@ -1,7 +1,6 @@
 """Batches of new people, each filmed on several days by random cameras."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -15,7 +14,7 @@ from training.augment.recipe import Recipe
 from training.augment.recorded import MotionBank, retarget
 from training.augment.style import Style
 from training.rng import Rng
-from training.simulation.body import to_joints
+from training.simulation import body
 from training.simulation.camera import Cameras
 from training.simulation.motion import Motion
 from training.simulation.walkers import Walkers
@@ -26,13 +25,14 @@ SITE_SIZE = 16  # people in a row who share an estimator
 class Filmed(NamedTuple):
     poses: Tensor  # [people × takes, window, 17, 3]
     labels: Tensor  # from 0, and meaningful only within the batch
-    joints: Tensor  # the 3D walks that were filmed
+    joints: Tensor  # the 3D walks that were filmed, with each joint where its estimator puts it
     cameras: Cameras
 
-    def true_views(self, angles: Tensor, fps: float) -> Tensor:
-        """The same moments through a level camera at `angles` [N], without detector errors: [N, window, 17, 3]."""
-        pixels = replace(Cameras.level(angles), speed=torch.zeros_like(angles)).film(self.joints, fps)
-        return torch.cat([pixels, self.poses[..., 2:]], -1)
+    def solid(self) -> Tensor:
+        """The true joints [N, 3, 17, window], centred on the hips and of unit size."""
+        joints = self.joints.permute(0, 3, 2, 1)
+        size = body.lengths(body.to_bones(self.joints[:, 0]))[:, [body.SPINE, body.THIGHS.start, body.SHINS.start]]
+        return (joints - (joints[:, :, 11:12] + joints[:, :, 12:13]) / 2) / size.sum(1)[..., None, None]
 
 
 class FilmedPeople:
@@ -47,18 +47,20 @@ class FilmedPeople:
         labels = torch.arange(people, device=rng.device).repeat_interleave(takes)
         bones = everyday.busy_hands(self._bones(people, takes, rng), recipe.busy, 1, rng)
         bones, moving = everyday.stop(bones, recipe.stops, fps, rng)
-        joints = to_joints(bones)
+        joints = body.to_joints(bones)
         cameras = everyday.underway(Cameras.anywhere(count, rng), joints, fps, recipe, rng)
-        looks = recipe.figure * joint_offsets(people, rng)[labels] + recipe.clothes * joint_offsets(count, rng)
+        joints += recipe.figure * joint_offsets(people, rng)[labels, None]
+        dressed = joints + recipe.clothes * joint_offsets(count, rng)[:, None]
         estimators = Estimators.draw(-(-people // SITE_SIZE), recipe, rng)[labels // SITE_SIZE]
-        poses = estimators.keypoints(joints + looks[:, None], cameras, moving, fps, recipe, rng)
-        return Filmed(detector.cut_short(_completed(poses), recipe.short, rng), labels, joints, cameras)
+        poses = _completed(estimators.keypoints(dressed, cameras, moving, fps, recipe, rng))
+        return Filmed(detector.cut_short(poses, recipe.short, rng), labels, joints + estimators.offsets[:, :1], cameras)
 
     def _bones(self, people: int, takes: int, rng: Rng) -> Tensor:
         recipe, seconds = self.recipe, torch.arange(self.preparation.window, device=rng.device) / self.preparation.fps
         recorded = min(round(people * recipe.recorded), people - 1) if self.recorded else 0
         count = (people - recorded) * takes
-        walkers = Walkers.draw(people - recorded, rng, recipe.ages).varied(takes, recipe.drift, rng, recipe.whims)
+        walkers = Walkers.draw(people - recorded, rng, recipe.ages, recipe.variety)
+        walkers = walkers.varied(takes, recipe.drift, rng, recipe.whims, recipe.variety)
         bones = walkers.paced(everyday.paces(count, recipe, rng)).play(seconds + rng.uniform(0, 2, count, 1), rng)
         if not (self.recorded and recorded):
             return bones

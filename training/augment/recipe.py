@@ -1,4 +1,4 @@
-"""How much of everything simulated walks vary."""
+"""How much of everything simulated walks vary. The defaults are meant to be true to life."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Recipe:
     recorded: float = 0.3  # share of a batch's filmed people that 3D recordings give, if there are any
+    variety: float = 1.0  # of the fitted spread between people's joint curves, and of their paces
     ages: float = 0.04  # share of children, and of old people
 
     # Between the days of one person, and the walks of one day.
@@ -32,4 +33,20 @@ class Recipe:
     missing: float = 0.08  # share of clips that lose the face or an arm for a while
 
     # What else differs between estimators, as noise on a clip's statistics, in standard deviations over all clips.
-    blur: float = 0.25
+    blur: float = 0.2
+
+
+# People who differ more than real ones do cover more of what real cameras and estimators show.
+TRAINING_RECIPE = Recipe(
+    variety=1.7,
+    drift=0.3,
+    pace=0.05,
+    busy=0.28,
+    figure=0.012,
+    convention=0.01,
+    view_bias=0.003,
+    jitter=0.008,
+    swaps=0.4,
+    far_arm=0.06,
+    short=0.3,
+)

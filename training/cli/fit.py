@@ -22,7 +22,10 @@ from training.cli.run_options import COUNT, run_options
 @click.option("--no-views", is_flag=True, help="Ablation: no generator and no generative branch.")
 @click.option("--views", type=Angles(), help="Ablation: generate only these views.")
 @click.option(
-    "--graph", type=click.Choice(["hyper", "plain"]), default="hyper", help="Ablation: plain graph convolution."
+    "--graph",
+    type=click.Choice(["hyper", "plain", "none"]),
+    default="hyper",
+    help="Ablation: other blocks.",
 )
 @click.option("--levels", metavar="LEVEL,...", help="Ablation: only some of the hypergraphs joint, part and body.")
 @click.option("--direct-q", is_flag=True, help="Ablation: predict Q directly, not as L·U.")
@@ -53,8 +56,10 @@ def command(
     """
     if no_views and (views or fields["direct_q"] or fields["paper_losses"]):
         raise click.UsageError("--no-views leaves nothing for --views, --direct-q or --paper-losses to change")
-    if graph == "plain" and levels:
-        raise click.UsageError("--graph plain has no --levels")
+    if graph != "hyper" and levels:
+        raise click.UsageError(f"--graph {graph} has no --levels")
+    if graph == "none" and fields["preset"] == "paper":
+        raise click.UsageError("the paper preset is made of graph blocks, so it has no --graph none")
 
     from training.fit.data import split
     from training.fit.distributed import distributed_context
@@ -64,7 +69,7 @@ def command(
     from training.fit.starting import generator_path
 
     hypergraphs = () if graph == "plain" else tuple(levels.split(",")) if levels else None
-    choices = Choices(views=() if no_views else views, levels=hypergraphs, **fields)
+    choices = Choices(views=() if no_views else views, levels=hypergraphs, blocks=graph != "none", **fields)
     folder, lugan_only, schedule = RunFolder(out), stage == "lugan", choices.schedule()
     folder.refuse_finished(lugan_only)  # these two before a first parse, which may take long
     lender = generator_path(generator) if generator else None

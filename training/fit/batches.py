@@ -14,7 +14,9 @@ from training.augment.recipe import Recipe
 from training.augment.walks_2d import People2D, WalksByPerson, host_random
 from training.fit.data import Part, parts_2d
 from training.fit.schedule import Optimisation, Schedule
+from training.models.lugan import project
 from training.rng import Rng
+from training.simulation.camera import level_projections
 
 VIEW_TOLERANCE = 9.0  # degrees: a virtual camera this near to a view counts as being there
 
@@ -34,7 +36,8 @@ class Pairs(NamedTuple):
     source_view: Tensor  # -1 if it is none of the model's
     target_view: Tensor
     real: Tensor  # the same person at the target view, at another time
-    aligned: Tensor | None  # the source's own moments at the target view
+    solid: Tensor | None  # the source's true joints, as `Filmed.solid` gives them
+    filmed_from: Tensor | None = None  # and the angle of its camera
 
 
 class Batches:
@@ -80,10 +83,14 @@ class FilmedPairs:
         views = torch.tensor(self.views, device=rng.device)
         # One target for all of a person's takes, so that each take's truth is another's unaligned real clip.
         target = rng.integers(len(views), optimisation.people).repeat_interleave(optimisation.clips)
-        aligned = filmed.true_views(views[target], self.people.preparation.fps)
+        solid = filmed.solid()
+        drawn = project(level_projections(views)[target, None], solid)[:, 0].permute(0, 3, 2, 1)
+        aligned = torch.cat([drawn, filmed.poses[..., 2:]], -1)
         real = aligned.unflatten(0, (optimisation.people, optimisation.clips)).roll(1, 1).flatten(0, 1)
         apart, nearest = ((filmed.cameras.view[:, None] - views + 180) % 360 - 180).abs().min(1)
-        return Pairs(filmed.poses, torch.where(apart <= VIEW_TOLERANCE, nearest, -1), target, real, aligned)
+        return Pairs(
+            filmed.poses, torch.where(apart <= VIEW_TOLERANCE, nearest, -1), target, real, solid, filmed.cameras.view
+        )
 
 
 class Pairs2D:

@@ -12,7 +12,9 @@ from training.fit.seeding import seeded
 from training.fit.stage import Stage
 from training.models import GaitModel, paper
 from training.models.discriminators import DISCRIMINATORS
-from training.models.lugan import project
+from training.models.lugan import Transforms, project
+from training.models.normalise import Normalised
+from training.simulation.camera import level_projections
 
 
 class LuganStage(Stage):
@@ -28,6 +30,7 @@ class LuganStage(Stage):
             self.pairs = Pairs2D(batches.people_2d, model.config.views)
         with seeded(seed, self.number):
             self.discriminator = DISCRIMINATORS[model.config.preset](model.config).to(context.device)
+        self.cameras = level_projections(torch.tensor(model.config.views, device=context.device))
         self.generator = model.get_submodule("generator")
         self.networks = nn.ModuleList([self.generator, self.discriminator]).train()
         self.optimisers = [Optimiser(net.parameters(), schedule.lugan, self.steps, context) for net in self.networks]
@@ -55,26 +58,37 @@ class LuganStage(Stage):
 
     def _losses(self, pairs: Pairs) -> dict[str, Tensor]:
         """Each is [N]."""
-        (pose, weight, *_), real = self.normalise(pairs.source), self.normalise(pairs.real)
-        there = self._transforms(pose, weight, pairs.target_view)
-        generated = project(there[:, None], pose)[:, 0]
-        # Generated clips must not enter the batch statistics that the frozen generator will apply to real ones.
-        self.generator.eval()
-        back = self._transforms(generated, weight, pairs.source_view.clamp(min=0))
-        self.generator.train()
-        candidates, weights = torch.stack([generated, real.pose], 1), torch.stack([weight, real.weight], 1)
-        fake, true = self.discriminate(candidates, weights, pose, weight, pairs.target_view).float().unbind(1)
+        weights, clip = self.schedule.losses, torch.arange(len(pairs.source), device=pairs.source.device)
+        body, real = self.normalise(pairs.source), self.normalise(pairs.real)
+        there, column = self._transforms(body, pairs.target_view)
+        views = there.draw(body.pose)
+        generated = views[clip, column]
+        pose, weight, real_pose, real_weight = (part[..., :: there.step] for part in (*body[:2], *real[:2]))
+        candidates = torch.stack([generated, real_pose], 1), torch.stack([weight, real_weight], 1)
+        fake, true = self.discriminate(*candidates, pose, weight, pairs.target_view).float().unbind(1)
         terms = {
             "adversarial": losses.least_squares(fake, 1),
-            "identity": losses.identity(there, back) * (pairs.source_view >= 0),
             "discriminator": (losses.least_squares(fake, 0) + losses.least_squares(true, 1)) / 2,
         }
-        if pairs.aligned is not None and self.schedule.losses.reconstruction:
-            terms["reconstruction"] = losses.joint_error(generated, self.normalise(pairs.aligned).pose, weight)
+        if weights.identity and there.offsets is None:  # a second lift predicts new depths, so it inverts no Q
+            # Generated clips must not enter the batch statistics that the frozen generator will apply to real ones.
+            self.generator.eval()
+            back, home = self._transforms(body._replace(pose=generated), pairs.source_view.clamp(min=0))
+            self.generator.train()
+            terms["identity"] = losses.identity(there.q[clip, column], back.q[clip, home]) * (pairs.source_view >= 0)
+        if weights.reconstruction and pairs.solid is not None:
+            solid = pairs.solid[..., :: self.normalise.step * there.step]
+            truth = project(self.cameras.expand(len(solid), -1, -1, -1), solid)
+            terms["reconstruction"] = losses.joint_error(views, truth, weight)
+            if there.offsets is not None and pairs.filmed_from is not None:
+                depth = level_projections(pairs.filmed_from)[:, 2:3, :3] @ solid.flatten(2)
+                terms["depth"] = losses.joint_error(
+                    there.offsets[:, None, 2:], depth.view(-1, 1, 1, *pose.shape[2:]), weight
+                )
         return terms
 
-    def _transforms(self, pose: Tensor, weight: Tensor, view: Tensor) -> Tensor:
-        """Q [N, 3, 3], each clip's to its own view."""
+    def _transforms(self, body: Normalised, view: Tensor) -> tuple[Transforms, Tensor]:
+        """Transforms that include each clip's to its own `view` [N], and that one's place among them."""
         if isinstance(self.generator, paper.Generator):  # whose cost grows with the number of views
-            return self.generator.towards(pose, view[:, None])[:, 0]
-        return self.generator(pose, weight)[torch.arange(len(view), device=view.device), view]
+            return Transforms(self.generator.towards(body.pose, view[:, None])), torch.zeros_like(view)
+        return self.generator(body), view

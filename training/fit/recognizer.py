@@ -35,7 +35,7 @@ class RecognizerStage(Stage):
             self._set_modes()
         rng, noise = self.rng(step), None
         batch = self.batches.people(self.schedule, rng)
-        if size := self.model.source.noise_size:
+        if size := sum(self.model.noise_sizes):
             noise = self.batches.filmed.recipe.blur * rng.normal(len(batch.labels), size)
         own_view = None if batch.angles is None else view_index(batch.angles, self.model.config.views)
         with self.context.autocast():

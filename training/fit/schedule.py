@@ -31,9 +31,10 @@ class Optimisation:
 
 @dataclass(frozen=True)
 class LuganLosses:
-    adversarial: float = 0.02
-    identity: float = 0.002
+    adversarial: float = 0.0003
+    identity: float = 0.0
     reconstruction: float = 1.0  # needs aligned pairs, which only virtual cameras give
+    depth: float = 0.2  # goes with it
     generator_steps: int = 1  # to each step of the discriminator
 
 
@@ -43,9 +44,9 @@ ADVERSARIAL_RATE = 1e-3  # the highest that is stable without the reconstruction
 
 @dataclass(frozen=True)
 class Schedule:
-    lugan: Optimisation = Optimisation(3e-3, steps=600, people=64, clips=2, betas=(0.5, 0.999))
+    lugan: Optimisation = Optimisation(5e-3, steps=10_000, people=32, clips=2, betas=(0.9, 0.99), warm_up=0.01)
     losses: LuganLosses = field(default_factory=LuganLosses)
-    recognizer: Optimisation = Optimisation(4e-3, steps=15_000, people=48, weight_decay=0.02)
+    recognizer: Optimisation = Optimisation(6e-3, steps=14_000, weight_decay=0.1, warm_up=0.02)
     temperature: float = 0.1
     share_2d: float = 0.5  # share of a batch's people that 2D walks fill, if there are any; virtual cameras do the rest
     plain: bool = False  # the paper's batches: copies of random walks, with only a crop and Gaussian noise

@@ -1,13 +1,13 @@
 """Everything that decides a run's weights, and how a user's choices and data become it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from gait_sdk.errors import GaitError
-from training.augment.recipe import Recipe
+from training.augment.recipe import TRAINING_RECIPE, Recipe
 from training.fit.data import Part, known_views, parts_2d
 from training.fit.schedule import ADVERSARIAL_RATE, PAPER_LOSSES, SCHEDULES, Schedule
 from training.models import PRESETS, ModelConfig
@@ -24,7 +24,7 @@ class Settings:
     config: ModelConfig
     schedule: Schedule
     seed: int = 0
-    recipe: Recipe = field(default_factory=Recipe)
+    recipe: Recipe = TRAINING_RECIPE
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,15 @@ class Choices:
     window: int | None = None
     views: tuple[float, ...] | None = None  # empty: no generated views
     levels: tuple[str, ...] | None = None  # empty: plain graph convolution
+    blocks: bool = True
     direct_q: bool = False
     paper_losses: bool = False
 
     def schedule(self, base: Schedule | None = None) -> Schedule:
         base = base or SCHEDULES[self.preset]
         if self.paper_losses and base.losses.reconstruction:
-            # No Q can turn a walk, so with more steps or larger batches the discriminator wins and stops guiding.
-            optimisation = replace(base.lugan, rate=ADVERSARIAL_RATE, steps=500, people=16)
+            # With more steps or larger batches the discriminator wins and stops guiding.
+            optimisation = replace(base.lugan, rate=ADVERSARIAL_RATE, steps=500, people=16, betas=(0.5, 0.999))
             base = replace(base, losses=PAPER_LOSSES, lugan=optimisation)
         return replace(
             base,
@@ -73,6 +74,7 @@ class Choices:
             preparation=_with(preparation, window=self.window),
             views=self._views(config.views, parts if not schedule.losses.reconstruction else ()),
             levels=self.levels and tuple(level for level in HYPERGRAPHS if level in self.levels),
+            blocks=self.blocks,
             lu=not self.direct_q,
         )
         return Settings(config, schedule, self.seed)

@@ -16,13 +16,15 @@ class ModelConfig:
     views: tuple[float, ...] = CASIA_VIEWS  # none: no generator and no generative branch
     levels: tuple[str, ...] = HYPERGRAPHS  # none: plain graph convolution
     lu: bool = True  # false: Q is predicted directly
-    source_size: int = 224  # of the embedding's 256 values
+    source_size: int = 192  # of the embedding's 256 values
+    blocks: bool = True  # false: the `default` preset has no graph blocks at all
+    revision: int = 2  # of the `default` preset's network. Version 1 checkpoints name none.
 
     @staticmethod
     def from_dict(stored: dict[str, Any]) -> "ModelConfig":
         """The inverse of `dataclasses.asdict`, after a trip through JSON."""
         fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in dict(stored).items()}
-        return ModelConfig(**{**fields, "preparation": Preparation(**stored["preparation"])})
+        return ModelConfig(**{"revision": 1, **fields, "preparation": Preparation(**stored["preparation"])})
 
 
 PRESETS = {

@@ -13,12 +13,12 @@ WIDTH = 64
 class CompactDiscriminator(nn.Module):
     """Scores [N, C] for candidates [N, C, 2, 17, T], given the source pose and the target view [N].
 
-    It is weak on purpose. No Q can turn a walk, so a sharper one wins outright and no longer guides the generator.
+    It is weak on purpose: a sharper one wins outright, and then no longer guides the generator.
     """
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.encoder = nn.Sequential(nn.Conv1d(34, WIDTH, 3, 3), nn.LeakyReLU(0.2))
+        self.encoder = nn.Sequential(nn.Conv1d(34, WIDTH, 3, 2, 1), nn.LeakyReLU(0.2))
         self.candidate, self.source = nn.Linear(2 * WIDTH, 2 * WIDTH), nn.Linear(2 * WIDTH, 2 * WIDTH)
         self.scores = nn.Sequential(nn.LeakyReLU(0.2), nn.Linear(2 * WIDTH, len(config.views)))
 
@@ -29,7 +29,7 @@ class CompactDiscriminator(nn.Module):
 
     def _encode(self, pose: Tensor, weight: Tensor) -> Tensor:
         frames = self.encoder(pose.flatten(1, 2))
-        return mean_and_spread(frames, weight[..., : 3 * frames.shape[-1]])
+        return mean_and_spread(frames, weight)
 
 
 DISCRIMINATORS = {"default": CompactDiscriminator, "paper": paper.Discriminator}

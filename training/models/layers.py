@@ -1,5 +1,7 @@
 """Small layers over time that the networks share."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -24,7 +26,7 @@ class Residual(nn.Module):
 def time_shares(weight: Tensor, frames: int) -> Tensor:
     """`Normalised.weight` [N, 1, T] → [N, frames, 1], summing to 1: `x @ shares` is the mean over real frames."""
     step = -(-weight.shape[-1] // frames)
-    kept = weight[..., ::step] + 1e-3
+    kept = (weight[..., ::step] if step > 1 else weight) + 1e-3
     return (kept / kept.sum(-1, keepdim=True)).mT
 
 
@@ -35,10 +37,26 @@ def mean_and_spread(x: Tensor, weight: Tensor) -> Tensor:
     return torch.cat([mean, (x - mean).abs() @ shares], 1).squeeze(-1)
 
 
-def upright(pose: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
-    """A pose [N, 2, 17, T] turned so that the body's mean axis is vertical, and the sine of that turn [N, 1]."""
-    mean = (pose.flatten(1, 2) @ time_shares(weight, pose.shape[-1])).unflatten(1, (2, 17))[..., 0]
-    up = nn.functional.normalize(mean[..., 5:7].mean(-1) - mean[..., 13:].mean(-1), eps=1e-6)
-    sin, cos = up[:, :1], -up[:, 1:]
-    turn = torch.cat([cos, sin, -sin, cos], 1).unflatten(1, (2, 2))
-    return (turn @ pose.flatten(2)).view_as(pose), sin
+class Upright(nn.Module):
+    """Turns a pose [N, 2, 17, T] so that the body's mean axis is vertical. Also gives the sine of that turn, [N, 1]."""
+
+    turn: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        joint = torch.eye(17)
+        up = joint[5:7].mean(0) - joint[13:].mean(0)
+        turn = torch.kron(torch.tensor([[0.0, 1, -1, 0], [-1, 0, 0, -1]]), up[:, None])  # cos, sin, -sin, cos
+        self.register_buffer("turn", turn, persistent=False)
+
+    def forward(self, pose: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
+        turn = ((pose.flatten(1, 2) @ shares).flatten(1) @ self.turn).view(-1, 2, 2)
+        turn = turn / torch.linalg.vector_norm(turn, dim=-1, keepdim=True).clamp(min=1e-6)
+        return (turn @ pose.flatten(2)).view_as(pose), turn.flatten(1)[:, 1:2]
+
+
+def cadence_waves(hertz: Tensor, seconds: Tensor) -> Tensor:
+    """[T, 2 × frequencies]: for each, two orthonormal waves that hold no constant and no trend."""
+    phase = 2 * math.pi * hertz[:, None] * seconds
+    columns = torch.stack([torch.ones_like(phase), seconds.expand_as(phase), phase.cos(), phase.sin()], -1)
+    return torch.linalg.qr(columns).Q[..., 2:].permute(1, 2, 0).flatten(1)

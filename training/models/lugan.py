@@ -1,4 +1,9 @@
-"""LUGAN's transform: one full-rank 3×3 matrix Q = L·U per clip and target view."""
+"""LUGAN's transform: one full-rank matrix Q = L·U per clip and target view.
+
+The paper's is 3×3, on (x, y, 1), and can mirror and squeeze a walk. A 4×4 one, on (x, y, depth, 1), can also turn it.
+"""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -7,18 +12,41 @@ DIAGONAL_FLOOR = 0.02
 DEPTH_FLOOR = 0.2
 
 
-class Compose(nn.Module):
-    """A network's outputs [..., 2, 3, 3] → Q [..., 3, 3]. Outputs of zero give about the identity."""
+class Transforms(NamedTuple):
+    """What a generator makes of a clip."""
 
-    def __init__(self, lu: bool) -> None:
+    q: Tensor  # [N, V, 3, 3], or [N, V, 4, 4] with offsets
+    offsets: Tensor | None = None  # [N, 3, 17, T']: each joint's shift in x and y, and its depth
+    step: int = 1  # the offsets belong to every so many of the clip's frames
+
+    def draw(self, pose: Tensor) -> Tensor:
+        """The clip's pose [N, 2, 17, T] → its views [N, V, 2, 17, T']."""
+        if self.offsets is None:
+            return project(self.q, pose)
+        return project(self.q, nn.functional.pad(pose[..., :: self.step], (0, 0, 0, 0, 0, 1)) + self.offsets)
+
+    def at_every_frame(self, frames: int, step: int) -> "Transforms":
+        """For a walk of which the generator read every `step`-th frame. The offsets are interpolated."""
+        if self.offsets is None:
+            return self
+        knots = torch.arange(self.offsets.shape[-1], device=self.q.device)[:, None]
+        places = (torch.arange(frames, device=self.q.device) / (step * self.step)).clamp(max=len(knots) - 1)
+        return Transforms(self.q, self.offsets.float() @ (1 - (places - knots).abs()).clamp(min=0))
+
+
+class Compose(nn.Module):
+    """A network's outputs [..., 2, size, size] → Q [..., size, size]. Outputs of zero give about the identity."""
+
+    eye: Tensor
+    triangles: Tensor
+
+    def __init__(self, lu: bool, size: int = 3) -> None:
         super().__init__()
-        self.lu = lu
-        self.eye: Tensor
-        self.triangles: Tensor
-        self.register_buffer("eye", torch.eye(3), persistent=False)
-        self.register_buffer(
-            "triangles", torch.stack([torch.ones(3, 3).tril(), torch.ones(3, 3).triu()]), persistent=False
-        )
+        self.lu, ones = lu, torch.ones(size, size)
+        self.register_buffer("eye", torch.eye(size), persistent=False)
+        # A turn takes a pivot through zero. With L's diagonal fixed, U's alone must get there, and no saddle holds it.
+        lower = ones.tril(-1 if size > 3 else 0)
+        self.register_buffer("triangles", torch.stack([lower, ones.triu()]), persistent=False)
 
     def forward(self, raw: Tensor) -> Tensor:
         with torch.autocast(raw.device.type, enabled=False):
@@ -26,15 +54,14 @@ class Compose(nn.Module):
                 return self.eye + raw.float().sum(-3)
             factors = self.eye + raw.float() * self.triangles
             # A diagonal entry may have either sign, which lets Q mirror a walk, but it cannot reach zero.
-            away = torch.where(factors < 0, -DIAGONAL_FLOOR, DIAGONAL_FLOOR)
-            lower, upper = (factors + away * self.eye).unbind(-3)
+            away = torch.where(factors < 0, -DIAGONAL_FLOOR * self.eye, DIAGONAL_FLOOR * self.eye)
+            lower, upper = (factors + away).unbind(-3)
             return lower @ upper
 
 
-def project(transforms: Tensor, pose: Tensor) -> Tensor:
-    """Apply Q [N, V, 3, 3] to (x, y, 1) of a pose [N, 2, 17, T] and divide by the third row: [N, V, 2, 17, T]."""
-    with torch.autocast(pose.device.type, enabled=False):
-        points = nn.functional.pad(pose.float().flatten(2), (0, 0, 0, 1), value=1.0)
-        moved = (transforms.float().flatten(1, 2) @ points).unflatten(1, (-1, 3))
-        plane, depth = moved.split([2, 1], 2)
-        return (plane / depth.clamp(min=DEPTH_FLOOR)).unflatten(-1, pose.shape[2:])
+def project(transforms: Tensor, points: Tensor) -> Tensor:
+    """Apply Q [N, V, D + 1, D + 1] to points [N, D, 17, T] and a 1, and divide by its last row: [N, V, 2, 17, T]."""
+    with torch.autocast(points.device.type, enabled=False):
+        homogeneous = nn.functional.pad(points.float().flatten(2), (0, 0, 0, 1), value=1.0)
+        moved = (transforms.float().flatten(1, 2) @ homogeneous).unflatten(1, transforms.shape[1:3])
+        return (moved[:, :, :2] / moved[:, :, -1:].clamp(min=DEPTH_FLOOR)).unflatten(-1, points.shape[2:])

@@ -10,6 +10,7 @@ from training.rng import Rng
 
 PICTURE_CENTRE = (640.0, 360.0)
 HIP_HEIGHT = 0.9  # m
+BODY_SIZE = 1.25  # m: a typical torso, thigh and shin
 
 
 class Path(NamedTuple):
@@ -110,3 +111,12 @@ class Cameras:
         down = torch.linalg.cross(ahead, right)
         cos, sin = self.roll.deg2rad().cos()[:, None], self.roll.deg2rad().sin()[:, None]
         return torch.stack([cos * right + sin * down, cos * down - sin * right, ahead], -1)
+
+
+def level_projections(views: Tensor) -> Tensor:
+    """[V, 4, 4]: `Cameras.level` as matrices, for a body of unit size whose hips are at the origin and stay there."""
+    cameras = Cameras.level(views)
+    axes, reach = cameras._axes().mT, cameras.distance.hypot(cameras.height - HIP_HEIGHT) / BODY_SIZE
+    matrices = torch.nn.functional.pad(torch.cat([axes, axes[:, 2:] / reach[:, None, None]], 1), (0, 1))
+    matrices[:, 3, 3] = 1
+    return matrices

@@ -28,8 +28,8 @@ class Walkers:
     lengths: Tensor  # [N, bone]
 
     @staticmethod
-    def draw(people: int, rng: Rng, ages: float = 0.0) -> "Walkers":
-        """Adults, but for a share `ages` of children and as many old people."""
+    def draw(people: int, rng: Rng, ages: float = 0.0, variety: float = 1.0) -> "Walkers":
+        """Adults, but for a share `ages` of children and as many old people. `variety` scales the fitted spread."""
         fitted, device = population(rng.device), rng.device
         build = rng.normal(people, len(fitted.build)) @ fitted.build.T
         child, old = (rng.chance(ages, people, 1) * rng.uniform(0.3, 1, people, 1) for _ in range(2))
@@ -37,19 +37,19 @@ class Walkers:
         growth = build[:, _KIND_OF_BONE] - 0.45 * child * build.new_tensor(_GROWTH)
         shared = fitted.mean + posture(BY_GIRTH, device) * build[:, -1:] / fitted.build[-1].norm()
         shared += old * (posture(STOOP, device) - 0.4 * fitted.by_pace)
-        manner = shared[:, None] + _deviations(people, rng)
+        manner = shared[:, None] + _deviations(people, variety, rng)
         manner[..., SWING] += manner.new_tensor([LEFT_SWING, -LEFT_SWING])
         walkers = Walkers(manner, build.new_tensor(body.TYPICAL_LENGTHS) * growth.exp())
-        return walkers.paced(OWN_PACE * rng.normal(people))
+        return walkers.paced(variety * OWN_PACE * rng.normal(people))
 
     def __getitem__(self, rows: Tensor | slice | list[int]) -> "Walkers":
         return Walkers(self.manner[rows], self.lengths[rows])
 
-    def varied(self, takes: int, drift: float, rng: Rng, whims: float = 0.0) -> "Walkers":
+    def varied(self, takes: int, drift: float, rng: Rng, whims: float = 0.0, variety: float = 1.0) -> "Walkers":
         """`takes` rows for each one here, whose manners differ by `drift` times the spread between people."""
         manner, lengths = (part.repeat_interleave(takes, 0) for part in (self.manner, self.lengths))
         change = whims * posture(WHIMS, rng.device) * rng.normal(*manner.shape)
-        change += drift * _deviations(len(manner), rng)
+        change += drift * _deviations(len(manner), variety, rng)
         change[..., CADENCE] *= 0.6  # at a given speed, cadence is among the steadiest of traits
         return Walkers(manner + change, lengths)
 
@@ -84,12 +84,13 @@ def interpolation(knots: int, frames: int, device: torch.device) -> Tensor:
     return (1 - (places - torch.arange(knots, device=device)[:, None]).abs()).clamp(min=0)
 
 
-def _deviations(count: int, rng: Rng) -> Tensor:
+def _deviations(count: int, variety: float, rng: Rng) -> Tensor:
     """[count, side, value], with the spread between people."""
     fitted = population(rng.device)
     own, habit, uneven = rng.normal(3, count, len(fitted.mean))
     shared = rng.normal(count, len(fitted.loadings)) @ fitted.loadings
     even = fitted.spread * (shared + own * (1 - fitted.loadings.square().sum(0)).sqrt())
+    even[:, :SWING] *= variety
     even += posture(HABITS, rng.device) * habit
     uneven *= ASYMMETRY * fitted.asymmetry
     uneven[:, SWING] /= ASYMMETRY  # which arm swings further does repeat

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -5,8 +7,10 @@ from gait_sdk.model.preparation import Preparation
 from gait_sdk.prepare.gaps import GUESSED
 from training.augment.filmed import FilmedPeople
 from training.augment.recipe import Recipe
+from training.models.lugan import project
 from training.rng import Rng
 from training.simulation import body
+from training.simulation.camera import Cameras, level_projections
 from training.simulation.motion import load_motion
 
 PREPARATION = Preparation(window=24)
@@ -45,10 +49,9 @@ def test_a_label_stands_for_one_build(people):
     assert (batch.labels[nearest] == batch.labels).float().mean() >= 0.8
 
 
-def test_true_views_show_the_same_moments_from_the_angle_asked_for(people):
-    batch = people.batch(10, 2, Rng(0))
-    front, side = (batch.true_views(torch.full([20], angle), PREPARATION.fps) for angle in (0.0, 90.0))
-    assert torch.equal(side[..., 2], batch.poses[..., 2])
-    for view, axis in ((front, 2), (side, 0)):
-        seen, true = view[:, :, 15, 0] - view[:, :, 16, 0], batch.joints[:, :, 15, axis] - batch.joints[:, :, 16, axis]
-        assert torch.stack([seen.flatten(), true.flatten()]).corrcoef()[0, 1] < -0.9
+def test_the_true_views_are_what_a_level_camera_films(people):
+    batch, views = people.batch(10, 2, Rng(0)), torch.linspace(0, 340, 20)
+    drawn = project(level_projections(views)[:, None], batch.solid())[:, 0].permute(0, 3, 2, 1)
+    filmed = replace(Cameras.level(views), speed=torch.zeros(20)).film(batch.joints, PREPARATION.fps)
+    filmed = filmed - filmed[:, :, 11:13].mean(2, keepdim=True)
+    assert torch.cosine_similarity(drawn.flatten(1), filmed.flatten(1)).min() > 0.999

@@ -22,9 +22,11 @@ def test_lugan_comes_nearer_to_the_true_view_than_the_unchanged_walk():
     for step in range(stage.steps):
         stage.step(step)
     pairs = stage.pairs.batch(Choices().schedule().lugan, Rng(99))
-    (pose, weight, *_), truth = model.eval().normalise(pairs.source), model.normalise(pairs.aligned).pose
-    generated = project(model.generator(pose, weight), pose)[torch.arange(len(pose)), pairs.target_view]
-    assert losses.joint_error(generated, truth, weight).mean() < 0.9 * losses.joint_error(pose, truth, weight).mean()
+    body = model.eval().normalise(pairs.source)
+    truth = project(stage.cameras.expand(len(body.pose), -1, -1, -1), pairs.solid[..., ::4])
+    generated, unchanged = model.generator(body).draw(body.pose), body.pose[:, None, ..., ::2]
+    errors = [losses.joint_error(views, truth, body.weight[..., ::2]).mean() for views in (generated, unchanged)]
+    assert errors[0] < 0.75 * errors[1]
 
 
 def test_the_recognizer_learns_to_tell_new_people_apart():

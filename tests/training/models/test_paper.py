@@ -24,7 +24,7 @@ def test_without_views_and_hypergraphs_it_has_gaitgraphs_size():
 
 def test_one_target_view_is_the_same_as_that_row_of_all(generator):
     pose, chosen = torch.randn(2, 2, 17, 12), torch.tensor([[2], [0]])
-    every = generator(pose, torch.ones(2, 1, 12))
+    every = generator.towards(pose, None)
     torch.testing.assert_close(generator.towards(pose, chosen)[:, 0], every[[0, 1], [2, 0]])
     assert not torch.equal(every[:, 0], every[:, 1])
 

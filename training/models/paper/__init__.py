@@ -3,4 +3,6 @@
 from training.models.paper.branches import GenerativeBranch, SourceBranch
 from training.models.paper.gan import Discriminator, Generator
 
-__all__ = ["Discriminator", "GenerativeBranch", "Generator", "SourceBranch"]
+FRAME_STEP = 1
+
+__all__ = ["FRAME_STEP", "Discriminator", "GenerativeBranch", "Generator", "SourceBranch"]

@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from training.models.blocks import first_blocks, residual_block
 from training.models.config import ModelConfig
 from training.models.layers import time_shares
-from training.models.paper.blocks import first_blocks, residual_block
+from training.models.normalise import Normalised
 
 HEAD_WIDTHS = (64, 64, 32)
 
@@ -38,19 +39,19 @@ class SourceBranch(nn.Module):
         self.head = first_blocks(2, HEAD_WIDTHS, config.levels)
         self.trunk = Trunk(HEAD_WIDTHS[-1], outputs, config.levels)
 
-    def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
-        return self.trunk(self.head(pose), weight)
+    def forward(self, body: Normalised, noise: None = None) -> Tensor:
+        return self.trunk(self.head(body.pose), body.weight)
 
 
 class GenerativeBranch(nn.Module):
     """Generated views [N, V, 2, 17, T] → [N, 1, outputs]. The trunk reads the heads' joined channels, as in ResGCN."""
 
-    frame_step = 1
+    noise_size, views = 0, None
 
     def __init__(self, config: ModelConfig, outputs: int) -> None:
         super().__init__()
         self.heads = nn.ModuleList(first_blocks(2, HEAD_WIDTHS, config.levels) for _ in config.views)
         self.trunk = Trunk(len(config.views) * HEAD_WIDTHS[-1], outputs, config.levels)
 
-    def forward(self, views: Tensor, weight: Tensor) -> Tensor:
-        return self.trunk(torch.cat([head(views[:, index]) for index, head in enumerate(self.heads)], 1), weight)
+    def forward(self, views: Tensor, body: Normalised, noise: None = None) -> Tensor:
+        return self.trunk(torch.cat([head(views[:, index]) for index, head in enumerate(self.heads)], 1), body.weight)

@@ -5,9 +5,10 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from training.models.blocks import first_blocks
 from training.models.config import ModelConfig
-from training.models.lugan import Compose
-from training.models.paper.blocks import first_blocks
+from training.models.lugan import Compose, Transforms
+from training.models.normalise import Normalised
 
 ENCODER_WIDTHS = (32, 32, 64, 64, 64, 128, 128)
 CNN_WIDTHS = (64, 128, 256, 512)
@@ -76,8 +77,8 @@ class Generator(nn.Module):
         self.factors = nn.ModuleList([Cnn(frames), Cnn(frames)])
         self.compose = Compose(config.lu)
 
-    def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
-        return self.towards(pose, None)
+    def forward(self, body: Normalised, views: None = None) -> Transforms:
+        return Transforms(self.towards(body.pose, None))
 
     def towards(self, pose: Tensor, chosen: Tensor | None) -> Tensor:
         """Q [N, K, 3, 3] for the views `chosen` [N, K], or for all."""

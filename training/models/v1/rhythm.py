@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from training.models.layers import time_shares
-from training.models.measures import SOFTENING
+from training.models.layers import cadence_waves, time_shares
+from training.models.v1.measures import SOFTENING
 
 STEPS_PER_SECOND = (1.15, 2.7)
 BINS = 24
@@ -31,8 +31,8 @@ class Rhythm(nn.Module):
         cadences = torch.linspace(math.log(STEPS_PER_SECOND[0]), math.log(STEPS_PER_SECOND[1]), BINS).exp()
         seconds = torch.arange(frames) / fps
         self.register_buffer("apart", joint[5::2] - joint[6::2], persistent=False)
-        self.register_buffer("strides", _waves(cadences / 2, seconds), persistent=False)
-        self.register_buffer("steps", _waves(cadences, seconds), persistent=False)
+        self.register_buffer("strides", cadence_waves(cadences / 2, seconds), persistent=False)
+        self.register_buffer("steps", cadence_waves(cadences, seconds), persistent=False)
 
     def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
         apart, shares = self.apart @ pose, time_shares(weight, pose.shape[-1])
@@ -44,13 +44,6 @@ class Rhythm(nn.Module):
         )
         both = strides + 0.5 * steps
         return torch.cat([strides, steps, (SHARPNESS * both / (both.amax(1, keepdim=True) + 1e-4)).softmax(1)], 1)
-
-
-def _waves(hertz: Tensor, seconds: Tensor) -> Tensor:
-    """[T, 2 × BINS]: for each frequency two orthonormal waves that hold no constant and no trend."""
-    phase = 2 * math.pi * hertz[:, None] * seconds
-    columns = torch.stack([torch.ones_like(phase), seconds.expand_as(phase), phase.cos(), phase.sin()], -1)
-    return torch.linalg.qr(columns).Q[..., 2:].permute(1, 2, 0).flatten(1)
 
 
 def _fit(signals: Tensor, waves: Tensor) -> Tensor:

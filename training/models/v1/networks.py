@@ -1,15 +1,16 @@
-"""The `default` preset's networks: joints are folded into channels early, because dense layers run fastest."""
+"""Version 1's branches and generator."""
 
 import torch
 from torch import Tensor, nn
 
 from training.models.config import ModelConfig
-from training.models.experts import EXPERTS, Experts
 from training.models.hypergraph import SpatialConv
-from training.models.layers import mean_and_spread, temporal, time_shares, upright
-from training.models.lugan import Compose
-from training.models.measures import Measures
-from training.models.statistics import LABELS, Statistics
+from training.models.layers import Upright, mean_and_spread, temporal, time_shares
+from training.models.lugan import Compose, Transforms
+from training.models.normalise import Normalised
+from training.models.v1.experts import EXPERTS, Experts
+from training.models.v1.measures import Measures
+from training.models.v1.statistics import LABELS, Statistics
 
 JOINT_WIDTH, FRAME_WIDTH, VIEW_WIDTH, HEAD_WIDTH, GENERATOR_WIDTH = 4, 64, 16, 160, 64
 WHOLE_BODY = 2  # a pair of experts in each branch reads the whole body
@@ -53,13 +54,14 @@ class SourceBranch(nn.Module):
     def __init__(self, config: ModelConfig, outputs: int) -> None:
         super().__init__()
         size = outputs // (len(EXPERTS) + WHOLE_BODY)
-        self.measures = Measures()
+        self.upright, self.measures = Upright(), Measures()
         self.statistics = Statistics(config.preparation, STEP)
         self.experts = Experts(size)
         self.learned = Learned(config.levels, size)
 
-    def forward(self, pose: Tensor, weight: Tensor, noise: Tensor | None = None) -> Tensor:
-        pose, lean = upright(pose, weight)
+    def forward(self, body: Normalised, noise: Tensor | None = None) -> Tensor:
+        weight = body.weight
+        pose, lean = self.upright(body.pose, time_shares(weight, weight.shape[-1]))
         # Measures can be averaged over frames, but not poses: an estimator may swap the legs from one to the next.
         measures = nn.functional.avg_pool1d(self.measures(pose), STEP, ceil_mode=True)
         pose, weight = pose[..., ::STEP].contiguous(), weight[..., ::STEP]
@@ -70,7 +72,7 @@ class SourceBranch(nn.Module):
 class GenerativeBranch(nn.Module):
     """Generated views [N, V, 2, 17, T] → [N, WHOLE_BODY, size]: a head of its own for each view, then one trunk."""
 
-    frame_step = 3
+    noise_size, views = 0, None
 
     def __init__(self, config: ModelConfig, outputs: int) -> None:
         super().__init__()
@@ -80,8 +82,8 @@ class GenerativeBranch(nn.Module):
         self.heads = nn.Sequential(temporal(views * inputs, views * VIEW_WIDTH, 1, groups=views), nn.ReLU())
         self.trunk = _head(views * VIEW_WIDTH, outputs)
 
-    def forward(self, views: Tensor, weight: Tensor) -> Tensor:
-        count = views.shape[1]
+    def forward(self, views: Tensor, body: Normalised, noise: None = None) -> Tensor:
+        views, weight, count = views[..., ::3], body.weight[..., ::3], views.shape[1]
         measures = self.measures(views.flatten(0, 1)).reshape(-1, count * Measures.SIZE, views.shape[-1])
         by_view = mean_and_spread(measures, weight).unflatten(1, (2, count, -1)).transpose(1, 2).flatten(1)
         return self.trunk(self.heads(self.norm(by_view).T[None])[0].T)
@@ -101,8 +103,8 @@ class Generator(nn.Module):
         nn.init.zeros_(self.factors.bias)
         self.compose = Compose(config.lu)
 
-    def forward(self, pose: Tensor, weight: Tensor) -> Tensor:
-        pose = pose[..., ::STEP]
+    def forward(self, body: Normalised, views: None = None) -> Transforms:
+        pose, weight = body.pose[..., ::STEP], body.weight
         frames = self.encoder(torch.cat([self.measures(pose), pose.flatten(1, 2)], 1))
         clip = (frames @ time_shares(weight, frames.shape[-1])).squeeze(-1)
-        return self.compose(self.factors(self.fuse(clip)).unflatten(1, (-1, 2, 3, 3)))
+        return Transforms(self.compose(self.factors(self.fuse(clip)).unflatten(1, (-1, 2, 3, 3))))

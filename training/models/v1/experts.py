@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from training.models.layers import temporal
-from training.models.statistics import LABELS
+from training.models.v1.statistics import LABELS
 
 WIDTH = 144
 OUTLIER = 5  # standard deviations

@@ -12,19 +12,28 @@ KERNEL = 9
 REDUCTION = 8
 
 
-def basic_block(inputs: int, outputs: int, levels: tuple[str, ...]) -> nn.Sequential:
-    return nn.Sequential(SpatialConv(inputs, outputs, levels), _conv(outputs, outputs, KERNEL), nn.ReLU())
+def basic_block(
+    inputs: int, outputs: int, levels: tuple[str, ...], stride: int = 1, kernel: int = KERNEL
+) -> nn.Sequential:
+    return nn.Sequential(SpatialConv(inputs, outputs, levels), _conv(outputs, outputs, kernel, stride), nn.ReLU())
 
 
-def residual_block(inputs: int, outputs: int, levels: tuple[str, ...], stride: int = 1) -> nn.Sequential:
+def residual_block(
+    inputs: int,
+    outputs: int,
+    levels: tuple[str, ...],
+    stride: int = 1,
+    kernel: int = KERNEL,
+    reduction: int = REDUCTION,
+) -> nn.Sequential:
     """Both units are bottlenecks."""
-    narrow = outputs // REDUCTION
+    narrow = outputs // reduction
 
     def unit(width: int, core: nn.Module, step: int) -> Residual:
         body = nn.Sequential(_conv(width, narrow), nn.ReLU(), core, _conv(narrow, outputs))
         return Residual(body, None if (width, step) == (outputs, 1) else _conv(width, outputs, stride=step))
 
-    over_time = nn.Sequential(_conv(narrow, narrow, KERNEL, stride), nn.ReLU())
+    over_time = nn.Sequential(_conv(narrow, narrow, kernel, stride), nn.ReLU())
     return nn.Sequential(unit(inputs, SpatialConv(narrow, narrow, levels), 1), unit(outputs, over_time, stride))
 
 

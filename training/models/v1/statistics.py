@@ -5,8 +5,8 @@ from torch import Tensor, nn
 
 from gait_sdk.model.preparation import Preparation
 from training.models.layers import mean_and_spread, time_shares
-from training.models.measures import EARS, PARTS, SOFTENING
-from training.models.rhythm import Rhythm
+from training.models.v1.measures import EARS, PARTS, SOFTENING
+from training.models.v1.rhythm import Rhythm
 
 PROFILE = 0.03  # of the body's size: with the nose this far to one side of the ears, that side is ahead
 _BONES = ("arms", "legs") * 2
