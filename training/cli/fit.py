@@ -29,7 +29,7 @@ from training.cli.run_options import COUNT, run_options
 )
 @click.option("--levels", metavar="LEVEL,...", help="Ablation: only some of the hypergraphs joint, part and body.")
 @click.option("--direct-q", is_flag=True, help="Ablation: predict Q directly, not as L·U.")
-@click.option("--paper-losses", is_flag=True, help="Train LUGAN without the reconstruction loss.")
+@click.option("--paper-losses", is_flag=True, help="Train LUGAN without depth or the reconstruction loss.")
 @dataset_options
 def command(
     data: tuple[Path, ...],

@@ -73,7 +73,8 @@ class LuganStage(Stage):
         if weights.identity and there.offsets is None:  # a second lift predicts new depths, so it inverts no Q
             # Generated clips must not enter the batch statistics that the frozen generator will apply to real ones.
             self.generator.eval()
-            back, home = self._transforms(body._replace(pose=generated), pairs.source_view.clamp(min=0))
+            moved = body._replace(pose=project(there.q[clip, column, None], body.pose)[:, 0])
+            back, home = self._transforms(moved, pairs.source_view.clamp(min=0))
             self.generator.train()
             terms["identity"] = losses.identity(there.q[clip, column], back.q[clip, home]) * (pairs.source_view >= 0)
         if weights.reconstruction and pairs.solid is not None:

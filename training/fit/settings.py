@@ -75,6 +75,7 @@ class Choices:
             views=self._views(config.views, parts if not schedule.losses.reconstruction else ()),
             levels=self.levels and tuple(level for level in HYPERGRAPHS if level in self.levels),
             blocks=self.blocks,
+            depth=not self.paper_losses,  # 2D walks cannot teach it
             lu=not self.direct_q,
         )
         return Settings(config, schedule, self.seed)

@@ -9,7 +9,7 @@ from training.fit.seeding import seeded
 from training.fit.settings import Settings
 from training.models import GaitModel
 
-_SHAPE_THE_GENERATOR = ("preset", "revision", "views", "lu", "preparation")
+_SHAPE_THE_GENERATOR = ("preset", "revision", "views", "lu", "depth", "preparation")
 
 
 def new_model(settings: Settings) -> GaitModel:

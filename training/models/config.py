@@ -18,6 +18,7 @@ class ModelConfig:
     lu: bool = True  # false: Q is predicted directly
     source_size: int = 192  # of the embedding's 256 values
     blocks: bool = True  # false: the `default` preset has no graph blocks at all
+    depth: bool = True  # false: the `default` preset's Q is the paper's, 3×3 on (x, y, 1)
     revision: int = 2  # of the `default` preset's network. Version 1 checkpoints name none.
 
     @staticmethod

@@ -17,18 +17,19 @@ class Transforms(NamedTuple):
 
     q: Tensor  # [N, V, 3, 3], or [N, V, 4, 4] with offsets
     offsets: Tensor | None = None  # [N, 3, 17, T']: each joint's shift in x and y, and its depth
-    step: int = 1  # the offsets belong to every so many of the clip's frames
+    step: int = 1  # the views, and the offsets, are of every so many of the clip's frames
 
     def draw(self, pose: Tensor) -> Tensor:
         """The clip's pose [N, 2, 17, T] → its views [N, V, 2, 17, T']."""
+        pose = pose[..., :: self.step]
         if self.offsets is None:
             return project(self.q, pose)
-        return project(self.q, nn.functional.pad(pose[..., :: self.step], (0, 0, 0, 0, 0, 1)) + self.offsets)
+        return project(self.q, nn.functional.pad(pose, (0, 0, 0, 0, 0, 1)) + self.offsets)
 
     def at_every_frame(self, frames: int, step: int) -> "Transforms":
         """For a walk of which the generator read every `step`-th frame. The offsets are interpolated."""
         if self.offsets is None:
-            return self
+            return Transforms(self.q)
         knots = torch.arange(self.offsets.shape[-1], device=self.q.device)[:, None]
         places = (torch.arange(frames, device=self.q.device) / (step * self.step)).clamp(max=len(knots) - 1)
         return Transforms(self.q, self.offsets.float() @ (1 - (places - knots).abs()).clamp(min=0))

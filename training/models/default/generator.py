@@ -31,14 +31,12 @@ class Generator(nn.Module):
         self.far = nn.Conv1d(WIDTH, WIDTH, 3, padding=2, dilation=2)
         self.context = nn.Sequential(nn.Linear(WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH))
         self.clip = nn.Sequential(nn.Linear(WIDTH, 2 * WIDTH), nn.ReLU())
-        self.offsets = nn.Conv1d(WIDTH, 3 * 17, 1)
-        self.factors = nn.Linear(2 * WIDTH, len(config.views) * 32)
-        for layer in (self.offsets, self.factors):
-            for parameter in layer.parameters():
-                nn.init.zeros_(parameter)
-        # Until Q knows which way someone walks, any share of the source's x does harm, and the shifts would cancel it.
-        self.factors.bias.data.view(-1, 2, 4, 4)[:, 1, 0, 0] = -1 / GAIN
-        self.compose = Compose(config.lu, 4)
+        self.size = size = 4 if config.depth else 3
+        self.offsets = _zeroed(nn.Conv1d(WIDTH, 3 * 17, 1)) if config.depth else None
+        self.factors = _zeroed(nn.Linear(2 * WIDTH, len(config.views) * 2 * size * size))
+        if config.depth:  # until Q knows which way someone walks, the source's x does harm, and shifts would cancel it
+            self.factors.get_parameter("bias").data.view(-1, 2, 4, 4)[:, 1, 0, 0] = -1 / GAIN
+        self.compose = Compose(config.lu, size)
 
     def forward(self, body: Normalised, views: Tensor | None = None) -> Transforms:
         """For the views [K], or for all."""
@@ -47,6 +45,12 @@ class Generator(nn.Module):
         shares = time_shares(body.weight, frames.shape[-1])
         frames = frames + self.near(frames).relu()
         frames = frames + (self.far(frames) + self.context((frames @ shares).flatten(1))[..., None]).relu()
-        raw = self.factors(self.clip((frames @ shares).flatten(1))).unflatten(1, (-1, 2, 4, 4))
+        raw = self.factors(self.clip((frames @ shares).flatten(1))).unflatten(1, (-1, 2, self.size, self.size))
         transforms = self.compose(GAIN * (raw if views is None else raw.index_select(1, views)))
-        return Transforms(transforms, 0.1 * self.offsets(frames).unflatten(1, (3, 17)), STEP)
+        return Transforms(transforms, 0.1 * self.offsets(frames).unflatten(1, (3, 17)) if self.offsets else None, STEP)
+
+
+def _zeroed(layer: nn.Module) -> nn.Module:
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
