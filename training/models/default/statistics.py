@@ -95,11 +95,11 @@ class Cadence(nn.Module):
         waves = cadence_waves(torch.cat([cadences / 2, cadences]), torch.arange(frames) / fps)
         votes = torch.block_diag(torch.ones(self.counts[0], 1), torch.full((self.counts[1], 1), 0.5))
         self.register_buffer("waves", waves * frames**0.5, persistent=False)
-        self.register_buffer("votes", votes.flatten(), persistent=False)
+        self.register_buffer("votes", votes.flatten()[None], persistent=False)
 
     def forward(self, signals: Tensor) -> Tensor:
         spectra = signals[:, : sum(self.counts)] @ self.waves
         first, second = (spectra * spectra).chunk(2, -1)
-        power = (first + second).reshape(-1, len(self.votes), BINS)
-        fit = self.votes @ (power * power)
+        power = (first + second).reshape(-1, self.votes.shape[1], BINS)
+        fit = (self.votes @ (power * power)).flatten(1)
         return (fit / (fit.amax(1, keepdim=True) / SHARPNESS + 1e-7)).softmax(1)
