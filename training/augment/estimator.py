@@ -20,7 +20,7 @@ class Estimators:
 
     offsets: Tensor  # [N, 1 + _VIEW_TERMS, 17, 3]: metres on the body, always and by view
     jitter: Tensor  # [N], in metres
-    faceless: Tensor  # [N]
+    face: Tensor  # [N], from 0 to 1: the lowest give the least of a face
 
     @staticmethod
     def draw(count: int, recipe: Recipe, rng: Rng) -> "Estimators":
@@ -29,10 +29,10 @@ class Estimators:
         offsets[:, -2:, 1::2] *= -1  # these terms change sign with the side that faces the camera
         offsets[:, -2:, 0, :2] = 0
         jitter = recipe.jitter * (0.3 * rng.normal(count)).exp()
-        return Estimators(offsets, jitter, rng.chance(recipe.faceless, count))
+        return Estimators(offsets, jitter, rng.uniform(0, 1, count))
 
     def __getitem__(self, rows: Tensor) -> "Estimators":
-        return Estimators(self.offsets[rows], self.jitter[rows], self.faceless[rows])
+        return Estimators(self.offsets[rows], self.jitter[rows], self.face[rows])
 
     def keypoints(
         self, joints: Tensor, cameras: Cameras, moving: Tensor, fps: float, recipe: Recipe, rng: Rng
@@ -51,8 +51,16 @@ class Estimators:
 
         confidence = rng.uniform(0.75, 1, count, 1, 17).repeat(1, frames, 1)
         confidence[..., 7:11] *= 1 - 0.6 * detector.far_arm(sin)
-        confidence[self.faceless, :, FACE] = 0
+        confidence[..., FACE] *= self._face_given(cos, sin, recipe)
         return torch.cat([pixels, (confidence * ~_missing(count, frames, recipe.missing, rng))[..., None]], -1)
+
+    def _face_given(self, cos: Tensor, sin: Tensor, recipe: Recipe) -> Tensor:
+        """[N, T, 5]. Of the estimators that give part of a face, some give the nose, and most what the camera sees."""
+        kind = (self.face - recipe.faceless)[:, None, None]
+        ahead, left, right = cos > -0.4, sin > -0.7, sin < 0.7
+        seen = torch.stack([ahead, ahead & left, ahead & right, left, right], -1)
+        nose = torch.arange(5, device=cos.device) == 0
+        return (kind >= recipe.part_face) | (kind >= 0) & torch.where(kind < recipe.part_face / 3, nose, seen)
 
 
 def joint_offsets(count: int, rng: Rng) -> Tensor:

@@ -30,6 +30,7 @@ class Recipe:
     hidden_arm: float = 0.4  # share of side views whose far arm is drawn onto the near one
     far_arm: float = 0.03  # how far off its guess at that arm can be
     faceless: float = 0.15  # share of estimators that give no face
+    part_face: float = 0.0  # and that give part of one
     missing: float = 0.08  # share of clips that lose the face or an arm for a while
 
     # What else differs between estimators, as noise on a clip's statistics, in standard deviations over all clips.
@@ -49,4 +50,6 @@ TRAINING_RECIPE = Recipe(
     swaps=0.4,
     far_arm=0.06,
     short=0.3,
+    faceless=0.12,
+    part_face=0.18,
 )

@@ -35,3 +35,8 @@ def test_only_faces_and_arms_go_missing(bones):
     missing = errors(bones, 45.0, missing=1)[1] == 0
     assert missing.any(dim=(1, 2)).all()
     assert missing.any(dim=(0, 1)).nonzero()[:, 0].tolist() == [0, 1, 2, 3, 4, 7, 8, 9, 10]
+
+
+def test_some_estimators_give_no_face_points_that_the_camera_cannot_see(bones):
+    given = {view: errors(bones, view, part_face=1)[1][0, 30, :5].bool().tolist() for view in (0.0, 90.0, 180.0)}
+    assert given == {0.0: [1, 1, 1, 1, 1], 90.0: [1, 1, 0, 1, 0], 180.0: [0, 0, 0, 1, 1]}
