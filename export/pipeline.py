@@ -1,6 +1,7 @@
 """A source of weights → checked files in a folder."""
 
 import os
+import stat
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from export.turing import without_fp32_products
 from gait_sdk.engines import PLAN_SUFFIXES
 from gait_sdk.engines.tensorrt.library import Library
 from gait_sdk.errors import GaitError
-from gait_sdk.files import atomic_path
+from gait_sdk.files import atomic_path, private_path
 from gait_sdk.model.info import BUNDLED, ModelInfo
 
 ONNX_NAMES = {"embedder": "embedder.onnx", "generator": GENERATOR}
@@ -57,6 +58,7 @@ def export_model(
         raise GaitError(f"exporting into {out} would replace the source's own files: choose another folder")
 
     networks = _read(source)
+    private = _is_private(source)
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -64,7 +66,7 @@ def export_model(
     exported = []
     with ExitStack() as pending:  # each file takes its place only when this block ends well
         for original in networks:
-            job = _Job(_in_precision(original, precision or original.info.precision), Parity(original), out, pending)
+            job = _Job(_in_precision(original, precision or original.info.precision), Parity(original), out, pending, private)
             if not in_place:
                 exported.append(job.write_onnx())
             if library:
@@ -80,6 +82,7 @@ class _Job:
     parity: Parity
     out: Path
     pending: ExitStack
+    private: bool
 
     def write_onnx(self) -> Exported:
         info = self.network.info
@@ -103,7 +106,7 @@ class _Job:
     def _stage(self, target: Path) -> Path:
         if target.is_dir():  # found now, while no other file has been replaced
             raise GaitError(f"cannot write {target}: it is a folder")
-        return self.pending.enter_context(atomic_path(target))
+        return self.pending.enter_context((private_path if self.private else atomic_path)(target))
 
     def _check_graph(self, graph: onnx.ModelProto, path: Path) -> float:
         path.write_bytes(serialize(graph))
@@ -112,6 +115,12 @@ class _Job:
 
 def _is_onnx(source: Path) -> bool:
     return source.suffix.lower() == ".onnx" and not source.is_dir()
+
+
+def _is_private(source: Path) -> bool:
+    """Fine-tuned weights hold people's gaits and are written for their owner alone. Their exports must be too."""
+    files = [source, *source.glob("model.safetensors")] if source.is_dir() else [source]
+    return not all(file.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH) for file in files)
 
 
 def _read(source: Path) -> list[Network]:

@@ -190,3 +190,10 @@ def test_without_a_gpu_rtx_builds_even_beside_standard_tensorrt(machine, gait_ex
     machine(gpus=[], libraries=[STANDARD, RTX])
     report = gait_export("default", "--out", tmp_path, "--format", "tensorrt").stdout
     assert report.count("unchecked: no GPU to run it on; built by TensorRT-RTX") == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="modes mean little on Windows")
+def test_the_exports_of_a_private_model_are_private(source, tmp_path):
+    usual = (tmp_path / "source/generator.onnx").stat().st_mode
+    source.chmod(0o600)
+    assert usual & 0o040 and {file.path.stat().st_mode & 0o777 for file in export_model(source, tmp_path)} == {0o600}
