@@ -66,7 +66,9 @@ def export_model(
     exported = []
     with ExitStack() as pending:  # each file takes its place only when this block ends well
         for original in networks:
-            job = _Job(_in_precision(original, precision or original.info.precision), Parity(original), out, pending, private)
+            job = _Job(
+                _in_precision(original, precision or original.info.precision), Parity(original), out, pending, private
+            )
             if not in_place:
                 exported.append(job.write_onnx())
             if library:

@@ -10,14 +10,16 @@ from gait_sdk.cli.shell import printable
 from training.cli.dataset_options import dataset_options, open_with_progress
 from training.cli.run_options import run_options
 
+PRIVACY = "It holds these people's gaits. To erase someone, delete it and its exports too, and fine-tune again."
 
-@click.command("finetune", short_help="Train a model further on your own named walks, with a before-and-after report.")
-@click.argument("data", type=click.Path(path_type=Path))
+
+@click.command("finetune", short_help="Teach a model the people of a gallery, with a before-and-after report.")
+@click.argument("data", metavar="GALLERY")
 @click.option("--from", "source", default="default", show_default=True, help="A checkpoint or a run folder.")
 @run_options
 @dataset_options
 def command(
-    data: Path,
+    data: str,
     source: str,
     out: Path,
     device: str | None,
@@ -30,24 +32,30 @@ def command(
     trust_cache: bool,
     **fields: Any,
 ) -> None:
-    """Fine-tune the bundled model on DATA, a folder of <person>/[<view>/]<walk> or any other data set.
+    """Fine-tune the bundled model on the people of GALLERY: a file, a postgresql:// URL, or any data set.
 
-    The people under test/, or else 30% of all, are kept out of training and scored before and after.
+    It helps to name those people, and no others. Trial runs first show by how much.
     """
-    from training.checkpoint import checkpoint_path, load_model
-    from training.fit import finetune
+    from training.checkpoint import checkpoint_path
+    from training.datasets.gallery import is_gallery, open_gallery
     from training.fit.distributed import distributed_context
+    from training.fit.finetune import plan, private_files
+    from training.fit.finetune_trials import run_trials
     from training.fit.folder import RunFolder
     from training.fit.run import train
     from training.fit.settings import Choices
 
     folder, start = RunFolder(out), checkpoint_path(source)
     folder.refuse_finished()
-    with distributed_context(device, mixed_precision) as context:
-        dataset = open_with_progress(data, layout, fps, image_size, trust_cache, not context.is_main)
-        job = finetune.plan(dataset, start, Choices(**fields), out)
-        before = finetune.scores(load_model(start).to(context.device), job.parts[0]) if context.is_main else {}
-        model = train(replace(job, calibrate=calibration, save_every=save_every), context)
-    if context.is_main:
-        for line in [*finetune.report(before, finetune.scores(model, job.parts[0]), out), f"Wrote {folder.model}"]:
+    with private_files(), distributed_context(device, mixed_precision) as context:
+        if is_gallery(data):
+            dataset = open_gallery(data)
+        else:
+            dataset = open_with_progress(Path(data), layout, fps, image_size, trust_cache, not context.is_main)
+        job = replace(plan(dataset, start, Choices(**fields), out, calibration), save_every=save_every)
+        report = run_trials(job, context) if context.is_main else None
+        train(job, context)
+    if report:
+        report.write(out)
+        for line in [*report.lines(), f"Wrote {folder.model}", PRIVACY]:
             click.echo(printable(line))

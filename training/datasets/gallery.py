@@ -29,18 +29,7 @@ def open_gallery(location: str) -> Dataset:
     walks, source = [walk for own in people for walk in own], Path(hide_passwords(location))
     if not walks:
         raise InputError(f"no one is enrolled in {source}")
-    lengths = np.array([len(walk.sequence.keypoints) for walk in walks])
-    recording = np.unique([walk.source or "" for walk in walks], return_inverse=True)[1]
-    every = WalkSet(
-        np.concatenate([walk.sequence.keypoints for walk in walks]),
-        offsets=lengths.cumsum() - lengths,
-        lengths=lengths,
-        fps=np.array([walk.sequence.fps for walk in walks]),
-        name=np.array([f"walk {walk.id}" for walk in walks]),
-        subject=np.array([f"person {own[0].id}" for own in people for _ in own]),
-        view=np.array([walk.camera or "" for walk in walks]),
-        condition=recording.astype(str),
-        in_gallery=np.ones(len(walks), bool),
-        is_probe=np.zeros(len(walks), bool),
-    )
+    subjects = [f"person {own[0].id}" for own in people for _ in own]
+    recordings = np.unique([walk.source or "" for walk in walks], return_inverse=True)[1]
+    every = WalkSet.of([walk.sequence for walk in walks], subjects, [walk.camera or "" for walk in walks], recordings)
     return Dataset(source, "gallery", PROTOCOL, every, every.select(np.zeros(0, int)))

@@ -1,8 +1,10 @@
 """Many labelled walks, end to end in one array."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gait_sdk.poses.sequence import PoseSequence
 
@@ -21,6 +23,20 @@ class WalkSet:
     condition: np.ndarray  # text; "" if unknown
     in_gallery: np.ndarray
     is_probe: np.ndarray
+
+    @classmethod
+    def of(cls, walks: Sequence[PoseSequence], subject: ArrayLike, view: ArrayLike, condition: ArrayLike) -> "WalkSet":
+        """In memory, and with no roles."""
+        lengths = np.array([len(walk.keypoints) for walk in walks])
+        return cls(
+            np.concatenate([walk.keypoints for walk in walks]),
+            lengths.cumsum() - lengths,
+            lengths,
+            np.array([walk.fps for walk in walks]),
+            np.array([f"walk {number}" for number in range(len(walks))]),
+            *(np.asarray(labels).astype(str) for labels in (subject, view, condition)),
+            *np.zeros((2, len(walks)), bool),
+        )
 
     def __len__(self) -> int:
         return len(self.offsets)

@@ -86,8 +86,7 @@ def measure_naming(
     random, tallies = np.random.default_rng(0), {setting: Tally() for setting in SETTINGS}
     people = random.permutation(walks.people)[:MOST_PEOPLE]
     walks = walks.select(np.isin(walks.subject, people))
-    # In a set that names its gallery but no conditions, a view may be one recording: it is enrolled or asked, not both.
-    by_role = not protocol.fixed_roles or walks.condition.astype(bool).any() or len(set(walks.view)) == 1
+    by_role = splits_by_role(walks, protocol)
     visits = walks.condition if by_role else walks.view
 
     def walk(row: int) -> Walk:
@@ -95,7 +94,7 @@ def measure_naming(
 
     for fold, strangers in enumerate(np.array_split(people, FOLDS), 1):
         status(f"Naming, with strangers {fold} of {FOLDS}")
-        for at_site, enrolled, asked in _splits(walks, by_role):
+        for at_site, enrolled, asked in splits(walks, by_role):
             rows = at_most(np.flatnonzero(enrolled & ~np.isin(walks.subject, strangers)), MOST_ENROLLED)
             asked = np.flatnonzero(asked & np.isin(walks.subject, [*strangers, *walks.subject[rows]]))
             with (
@@ -126,7 +125,12 @@ def enrol(gallery: Gallery, walks: Sequence[Walk], adapt: bool) -> bool:
     return filled
 
 
-def _splits(walks: WalkSet, by_role: bool) -> Iterator[tuple[bool, np.ndarray, np.ndarray]]:
+def splits_by_role(walks: WalkSet, protocol: Protocol) -> bool:
+    """In a set that names its gallery but no conditions, a view may be one recording: enrolled or asked, not both."""
+    return bool(not protocol.fixed_roles or walks.condition.astype(bool).any() or len(set(walks.view)) == 1)
+
+
+def splits(walks: WalkSet, by_role: bool) -> Iterator[tuple[bool, np.ndarray, np.ndarray]]:
     """Whether a gallery stands for a whole site, which walks it holds, and which it is asked about."""
     views = np.unique(walks.view)
     first, later = (walks.in_gallery, walks.is_probe & ~walks.in_gallery) if by_role else (True, True)

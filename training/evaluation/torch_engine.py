@@ -1,6 +1,8 @@
 """A PyTorch model behind `GaitSDK`, so that checkpoints get the runtime's own preparation and pooling."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,7 +31,7 @@ class TorchEngine:
         """The model is the caller's."""
 
 
-def as_sdk(model: GaitModel, source_view: int | None = None) -> GaitSDK:
+def as_sdk(model: GaitModel, source_view: int | None = None, calibration: dict[str, Any] | None = None) -> GaitSDK:
     """`model` must be in eval mode. With `source_view`, each clip stands in for its generated one of that index."""
 
     def embed(clips: Tensor) -> Tensor:
@@ -38,4 +40,6 @@ def as_sdk(model: GaitModel, source_view: int | None = None) -> GaitSDK:
         return model(clips, source_view=torch.full((len(clips),), source_view, device=clips.device))
 
     generator = TorchEngine(model, "generator", model.generate) if model.config.views else None
-    return GaitSDK.from_engine(TorchEngine(model, "embedder", embed), generator)
+    embedder = TorchEngine(model, "embedder", embed)
+    embedder.info = replace(embedder.info, calibration=calibration)
+    return GaitSDK.from_engine(embedder, generator)

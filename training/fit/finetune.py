@@ -1,85 +1,83 @@
-"""Fine-tuning: a trained model learns a user's own people, and is scored before and after on others."""
+"""Fine-tuning: a trained model learns the very people whom a gallery is to name."""
 
-from dataclasses import asdict, dataclass, replace
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from gait_sdk.errors import GaitError
-from training.checkpoint import load_model
-from training.datasets import Dataset, WalkSet
-from training.evaluation.bootstrap import RESAMPLES, Estimate
+import torch
+
+from gait_sdk.errors import InputError
+from gait_sdk.matching.scoring.calibration import Calibration
+from training.checkpoint import load_calibration, load_model
+from training.datasets import Dataset
 from training.fit import validation
+from training.fit.batches import Batches
 from training.fit.data import FEWEST_PEOPLE, Part, split
-from training.fit.folder import RunFolder
-from training.fit.run import Job
+from training.fit.distributed import DistributedContext
+from training.fit.recognizer import RecognizerStage
+from training.fit.run import Job, flushing_denormals
 from training.fit.schedule import FINETUNE
 from training.fit.settings import Choices, Settings
 from training.models import GaitModel
 
-REPORT_VERSION = 1
-REPORT_FILE = "before-and-after.json"
-HELD_OUT, SIMULATED = "held out", "simulated"
+STEPS_PER_PERSON, FEWEST_STEPS, MOST_STEPS = 20, 200, 4000
+KEPT = 0.5  # of the starting weights. Going far and coming halfway back names more people than going half as far
+# The people that a model has learned lie further apart than strangers lie from them, so a gallery that takes them for
+# strangers would set its threshold too low. This much kept the stranger rate on simulated sites.
+OPTIMISM = 1.03
 
 
-@dataclass(frozen=True)
-class Scores:
-    """In percent."""
-
-    people: int
-    rank1: Estimate
-    mean_average_precision: Estimate
-    equal_error_rate: Estimate | None
-
-
-def plan(dataset: Dataset, start: Path, choices: Choices, out: Path) -> Job:
-    """The set's own test people are the held-out ones, if it has any."""
-    [part] = split([dataset], 0 if len(dataset.test) else FINETUNE.held_out)
-    if len(dataset.test):
-        part = replace(part, held_out=dataset.test)
-    if len(part.held_out.people) < FEWEST_PEOPLE:
-        raise GaitError(
-            f"{dataset.source} has too few people: fine-tuning needs {FEWEST_PEOPLE} to learn from and "
-            f"{FEWEST_PEOPLE} to check on, and many more to be of use. `gait adapt` needs no names"
+def plan(dataset: Dataset, start: Path, choices: Choices, out: Path, calibrate: bool = True) -> Job:
+    """It learns from everyone but the set's test people. `calibrate` matters only if `start` has no calibration."""
+    [part] = split([dataset], 0, film=False)
+    people = len(part.walks.people)
+    if people < FEWEST_PEOPLE or people + len(dataset.test.people) < 2 * FEWEST_PEOPLE:
+        raise InputError(
+            f"{dataset.source} has too few people: fine-tuning needs {2 * FEWEST_PEOPLE}, so that it can be tried "
+            "with some as strangers. `gait adapt` needs no names"
         )
-    return Job(Settings(load_model(start).config, choices.schedule(FINETUNE), choices.seed), [part], out, start=start)
+    steps = choices.steps or min(max(STEPS_PER_PERSON * people, FEWEST_STEPS), MOST_STEPS)
+    settings = Settings(load_model(start).config, replace(choices, steps=steps).schedule(FINETUNE), choices.seed)
+
+    def finish(model: GaitModel) -> dict[str, Any]:
+        _move_back(model, start)
+        inherited = load_calibration(start)
+        return tuned_calibration(inherited or (validation.calibrate(model, {}) if calibrate else None))
+
+    return Job(settings, [part], out, start=start, finish=finish)
 
 
-def scores(model: GaitModel, part: Part) -> dict[str, Scores]:
-    """Simulated people show what the model forgets about everyone else."""
+def tuned_in_memory(start: Path, settings: Settings, part: Part, context: DistributedContext) -> GaitModel:
+    """What a run would give for these walks, with nothing written."""
+    model = load_model(start).to(context.device)
+    batches = Batches([part], settings.config.preparation, settings.recipe, context.device)
+    stage = RecognizerStage(model, batches, settings.schedule, settings.seed, context)
+    with flushing_denormals():
+        for step in range(stage.steps):
+            stage.step(step)
+    _move_back(model, start)
+    return model.eval()
+
+
+def tuned_calibration(stored: dict[str, Any] | None) -> dict[str, Any]:
+    calibration = Calibration.from_dict(stored)
+    return replace(calibration, optimism=calibration.optimism * OPTIMISM).to_dict()
+
+
+@contextmanager
+def private_files() -> Iterator[None]:
+    """Tuned weights hold people's gaits, so all that is made inside is for its owner alone, logs included."""
+    previous = os.umask(0o077)
     try:
-        held_out = _score(model, validation.first_people(part.held_out))
-    except GaitError as error:
-        raise GaitError(
-            f"the held-out people cannot be scored; each needs two usable walks or more: {error}"
-        ) from error
-    return {HELD_OUT: held_out, SIMULATED: _score(model, validation.simulated_set())}
+        yield
+    finally:
+        os.umask(previous)
 
 
-def report(before: dict[str, Scores], after: dict[str, Scores], out: Path) -> list[str]:
-    """Writes the figures to the run folder, and gives them as lines."""
-    stages = {"before": before, "after": after}
-    figures = {stage: {name: asdict(row) for name, row in rows.items()} for stage, rows in stages.items()}
-    RunFolder(out).write_json(REPORT_FILE, {"format_version": REPORT_VERSION, **figures})
-    table: list[tuple[str, ...]] = [("People", "", "Rank-1, % (95% interval)", "mAP", "EER")]
-    for name in before:
-        for stage, rows in stages.items():
-            row = rows[name]
-            cells = (row.rank1, row.mean_average_precision, row.equal_error_rate or "-")
-            table.append((f"{row.people} {name}", stage, *map(str, cells)))
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-    return [*lines, "", verdict(before[HELD_OUT].rank1, after[HELD_OUT].rank1)]
-
-
-def verdict(before: Estimate, after: Estimate) -> str:
-    change = f"Held-out rank-1 changed by {after.value - before.value:+.1f} points"
-    if after.value > before.high:
-        return f"{change}: use the new model."
-    if after.value < before.value:
-        return f"{change}: keep the model that you had."
-    return f"{change}, which so few people cannot tell from chance."
-
-
-def _score(model: GaitModel, walks: WalkSet) -> Scores:
-    figures = validation.score(model, walks, RESAMPLES)
-    errors = figures.verification
-    return Scores(figures.people, figures.rank1.mean, figures.mean_average_precision, errors.eer if errors else None)
+def _move_back(model: GaitModel, start: Path) -> None:
+    with torch.no_grad():
+        for tuned, first in zip(model.parameters(), load_model(start).parameters(), strict=True):
+            tuned.lerp_(first.to(tuned.device), KEPT)

@@ -3,10 +3,11 @@
 import hashlib
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -38,6 +39,7 @@ class Job:
     lugan_only: bool = False
     calibrate: bool = True
     save_every: float = 60.0  # seconds
+    finish: Callable[[GaitModel], dict[str, Any]] | None = None  # changes the weights last, and gives the calibration
 
 
 def train(job: Job, context: DistributedContext) -> GaitModel:
@@ -125,7 +127,9 @@ def _validation_sets(model: GaitModel, job: Job) -> dict[str, WalkSet]:
 
 def _finish(model: GaitModel, job: Job, folder: RunFolder) -> None:
     calibration = None
-    if job.calibrate:
+    if job.finish:
+        calibration = job.finish(model)
+    elif job.calibrate:
         say("Calibrating the decision thresholds")
         calibration = validation.calibrate(model, validation.held_out_sets(job.parts))
     save_model(model, folder.model, calibration)

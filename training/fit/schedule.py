@@ -68,5 +68,5 @@ SCHEDULES = {
     ),
 }
 FINETUNE = Schedule(
-    recognizer=Optimisation(1e-4, steps=300), share_2d=0.25, held_out=0.3, validations=0, keep_statistics=True
+    recognizer=Optimisation(2e-3, people=32), share_2d=0.3, held_out=0.0, validations=0, keep_statistics=True
 )

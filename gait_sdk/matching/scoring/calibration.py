@@ -28,6 +28,7 @@ class Calibration:
     gain: float = 0.9  # of an enrolled person's correlation, over what the variances predict
     slope: float = 1.0  # what makes the log-likelihood ratio well calibrated
     cohort: float = 1.0  # how far a gallery's own people may move these, from 0 to 1
+    optimism: float = 1.0  # strangers' spread over that of a gallery's own people, if the model was fine-tuned on those
     # The spreads of body size and of the walk ratio, as shares.
     body_day: tuple[float, float] = (0.009, 0.11)
     body_walk: tuple[float, float] = (0.008, 0.22)
@@ -38,7 +39,7 @@ class Calibration:
         numbers = all(isinstance(number, Real) and 0 <= float(number) < math.inf for number in (*plain, *day, *walk))
         numbers &= len(day) == len(walk) == 2
         scales = (self.person, self.walk, self.spread, self.spread_alone, self.impostors, self.gain, self.slope, *walk)
-        if not numbers or min(scales) <= 0:
+        if not numbers or min(*scales, self.optimism) <= 0:
             raise InputError("a calibration needs finite spreads above 0, and a day and walk that add up to under 1")
 
     @property

@@ -51,7 +51,7 @@ class Cohort:
         lasting = min(max(lasting, 0.05), 0.95)
         self.model = replace(
             prior,
-            spread=prior.spread * measured**weight,
+            spread=prior.spread * prior.optimism * measured**weight,
             walk=1 - lasting,
             day=lasting * prior.day / (prior.person + prior.day),
         )

@@ -10,7 +10,7 @@ from training.fit.validation import simulated_set
 
 def test_a_view_that_may_be_one_recording_is_never_both_enrolled_and_asked_about():
     walks = simulated_set()
-    splits = list(naming._splits(walks, by_role=False))
+    splits = list(naming.splits(walks, by_role=False))
     assert {at_site for at_site, _, _ in splits} == {False, True}
     assert all(set(walks.view[enrolled]).isdisjoint(walks.view[asked]) for _, enrolled, asked in splits)
 

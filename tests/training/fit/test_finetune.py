@@ -1,32 +1,78 @@
 import json
+import sys
 
+import numpy as np
 import pytest
 import torch
 
-from training.checkpoint import load_model
+from gait_sdk import Gallery, PoseSequence
+from gait_sdk.matching.scoring.calibration import Calibration
+from training.checkpoint import load_calibration, load_model
 from training.datasets import open_dataset
+from training.datasets.gallery import open_gallery
 from training.datasets.provenance import people_trained_on
-from training.evaluation.bootstrap import Estimate
-from training.fit.finetune import REPORT_FILE, verdict
+from training.evaluation.naming import Naming
+from training.fit.finetune_trials import REPORT_FILE, Report, trial_splits
 
 OPTIONS = ["--steps", 2, "--people", 8, "--clips", 2, "--no-calibration"]
+NAMES = ["Anastasia", "Bonifacio", "Cassandra", "Demetrius", "Esperanza"]
 
 
-@pytest.mark.parametrize("sizes", [{"train": 5, "test": 0}, {"train": 3, "test": 2}])
-def test_it_starts_from_the_bundled_model_and_reports_on_other_people(gait_train, write_dataset, tmp_path, sizes):
-    data = write_dataset("folders", **sizes)
-    printed = gait_train("finetune", data, "--out", tmp_path, *OPTIONS)
-    assert "2 held out" in printed and "Held-out rank-1 changed by" in printed
-    report = json.loads((tmp_path / REPORT_FILE).read_text())
-    assert report["before"]["held out"]["people"] == report["after"]["held out"]["people"] == 2
-    [held] = json.loads((tmp_path / "held-out.json").read_text()).values()
-    trained_on = people_trained_on(tmp_path, open_dataset(data).train)
-    assert len(trained_on) == 3 and not set(held) & set(trained_on)
+@pytest.fixture(scope="module")
+def gallery(filmed, tmp_path_factory):
+    """Each person has two recordings of two walks."""
+    path = tmp_path_factory.mktemp("gallery") / "people.db"
+    with Gallery(path) as people:
+        for walk in filmed(train=5, test=0, views=(45, 90), seconds=3.0):
+            name = NAMES[walk.person]
+            people.enroll(name, PoseSequence(walk.poses, 25, source=f"{name}-{walk.take}.mp4"), camera=str(walk.view))
+    return path
 
-    before, after = load_model("default").state_dict(), load_model(tmp_path).state_dict()
+
+@pytest.fixture(scope="module")
+def tuned(gait_train, gallery, tmp_path_factory):
+    out = tmp_path_factory.mktemp("runs") / "site"
+    return out, gait_train("finetune", gallery, "--out", out, *OPTIONS)
+
+
+def test_it_learns_from_every_walk_of_a_gallery_and_reports_on_trials(tuned, gallery):
+    out, printed = tuned
+    assert "Walks named changed by" in printed and "holds these people's gaits" in printed
+    report = json.loads((out / REPORT_FILE).read_text())
+    assert [(report[stage]["questions"], report[stage]["strangers"]) for stage in ("before", "after")] == [(24, 12)] * 2
+    assert len(people_trained_on(out, open_gallery(str(gallery)).train)) == 5
+
+    before, after = load_model("default").state_dict(), load_model(out).state_dict()
     changed = {name for name in before if not torch.equal(before[name], after[name])}
     assert changed and not any(name.startswith("generator.") or "running" in name for name in changed)
     assert max((before[name] - after[name]).abs().max() for name in changed) < 0.01
+
+
+def test_its_files_are_private_and_hold_no_names(tuned):
+    for path in [tuned[0], *tuned[0].rglob("*")]:
+        assert sys.platform == "win32" or not path.stat().st_mode & 0o077, path
+        assert path.is_dir() or not any(name.encode() in path.read_bytes() for name in NAMES)
+
+
+def test_a_gallery_trusts_the_people_that_the_model_learned_less(tuned):
+    before, after = (Calibration.from_dict(load_calibration(source)) for source in ("default", tuned[0]))
+    assert after.optimism > before.optimism == 1
+
+
+def test_a_trial_asks_only_about_recordings_and_strangers_that_it_did_not_learn(gallery):
+    dataset, strangers = open_gallery(str(gallery)), []
+    for learned, known, unknown in trial_splits(dataset.train, dataset.test):
+        assert not {*known.condition, *unknown.condition} & set(learned.condition)
+        assert not set(unknown.people) & set(learned.people)
+        strangers += unknown.people.tolist()
+    assert len(strangers) == len(set(strangers)) == 3
+
+
+def test_a_data_sets_test_people_are_the_strangers(write_dataset):
+    dataset = open_dataset(write_dataset("folders", train=3, test=2))
+    for learned, _, strangers in trial_splits(dataset.train, dataset.test):
+        assert np.array_equal(learned.people, dataset.train.people)
+        assert np.array_equal(strangers.people, dataset.test.people)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +85,15 @@ def test_too_little_to_check_on_stops_before_training(gait_train, write_dataset,
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize(("after", "advice"), [(70, "use the new"), (55, "chance"), (49, "keep the model")])
-def test_the_verdict_needs_more_than_noise(after, advice):
-    assert advice in verdict(Estimate(50, 40, 60), Estimate(after, 0, 100))
+def test_an_empty_gallery_is_named(gait_train, tmp_path):
+    Gallery(tmp_path / "empty.db", create=True).close()
+    assert "no one is enrolled" in gait_train("finetune", tmp_path / "empty.db", "--out", tmp_path / "run", code=2)
+
+
+@pytest.mark.parametrize(
+    ("named", "strangers", "advice"), [(60, 2, "use the new"), (51, 0, "keep the model"), (70, 5, "more strangers")]
+)
+def test_the_verdict_needs_a_gain_and_the_stranger_rate(named, strangers, advice):
+    assert (
+        advice in Report(Naming(90, 50, 0, 1, 0.5, 100, 100), Naming(90, named, 0, strangers, 0.5, 100, 100)).verdict()
+    )
