@@ -1,10 +1,16 @@
 """Whether joints, as they were read, make an upright human body."""
 
+from typing import Literal
+
 import numpy as np
 
 from gait_sdk.errors import InputError
 from gait_sdk.poses.skeletons import ANKLES, FACE, SHOULDERS, from_skeleton
 from gait_sdk.read_options import SKELETON_NAMES
+
+JointOrder = Literal[
+    "fixed", "named", "counted"
+]  # what tells which of a file's joints is which: format, names or count
 
 FITS, MISFITS = (
     0.12,
@@ -57,20 +63,20 @@ def misfit(keypoints: np.ndarray) -> float:
     return float(np.sort(np.sqrt((errors**2 * weights).sum(axis=1) / weights.sum(axis=1)))[len(poses) // 4])
 
 
-def choose_skeleton(keypoints: np.ndarray, wanted: str | None, doubt: int) -> str:
+def choose_skeleton(keypoints: np.ndarray, wanted: str | None, order: JointOrder) -> str:
     """The skeleton to read [N,17,3] with: the one `wanted`, unless that makes no body.
 
-    A file that names its joints (a `doubt` of 1) or whose format fixes them (0) is then taken at its word. Otherwise,
-    and for y under the name of x, the error says which skeleton would do.
+    Joints that a file names, or that its format fixes, are then taken as they are. For others, and
+    for y under the name of x, the error says which skeleton would do.
     """
     wanted = wanted or "coco"
-    if not doubt and wanted == "coco":
+    if order == "fixed" and wanted == "coco":
         return wanted
     sure = keypoints * (keypoints[..., 2:] >= _SURE * keypoints[..., 2].max(initial=0))
     misfits = {skeleton: misfit(from_skeleton(sure, skeleton)) for skeleton in SKELETON_NAMES}
-    if not misfits[wanted] > MISFITS:
+    if misfits[wanted] <= MISFITS:
         return wanted
-    if doubt < 2 and (not doubt or misfits["coco"] < MISFITS):
+    if order == "fixed" or (order == "named" and misfits["coco"] <= MISFITS):
         return "coco"
     for skeleton in SKELETON_NAMES:
         if misfits[skeleton] < FITS and np.median(drops(from_skeleton(sure, skeleton))) > 0:
@@ -78,7 +84,11 @@ def choose_skeleton(keypoints: np.ndarray, wanted: str | None, doubt: int) -> st
                 f'the joints make no upright body as "{wanted}", but do as "{skeleton}": '
                 f'give skeleton="{skeleton}", or --skeleton {skeleton}'
             )
-    if doubt == 2 and min(misfits.values()) > MISFITS and len(drops(sure)) >= _SAMPLE / 2:
+    if (
+        order == "counted"
+        and not any(value <= MISFITS for value in misfits.values())
+        and len(drops(sure)) >= _SAMPLE / 2
+    ):
         raise InputError(
             f"the joints make no body with any value of skeleton or --skeleton ({', '.join(SKELETON_NAMES)}): "
             "put them in COCO's order as x, then y, or name them in a table"

@@ -32,9 +32,9 @@ def load_arrays(stream: IO[bytes]) -> dict[str, Any]:
     if not poses:
         shapes = some((f"{name}: {array.dtype.name}, shape {list(array.shape)}" for name, array in arrays.items()), 6)
         raise InputError(f"empty of poses: numbers are needed, as [frames, joints, 2 or 3]. Found {shapes or 'none'}")
-    if "keypoints" in arrays:  # the others may be pictures or features
+    if named := [array for array in poses if array is arrays.get("keypoints")]:  # others may be pictures or features
         arrays = {n: a for n, a in arrays.items() if n == "keypoints" or a.ndim < 3 or value_of(n).axis}
-    shape = arrays.get("keypoints", max(poses, key=np.size)).shape
+    shape = max(named or poses, key=np.size).shape
     for name, array in arrays.items():  # these must not be passed over in silence
         if "frame" in roles_of(name) and array.ndim == 1 and array.size not in (1, *shape[:2]):
             raise InputError(f"{quote(name)} must give a whole frame number for each of the {shape[0]:,} poses")

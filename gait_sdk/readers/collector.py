@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gait_sdk.errors import InputError
-from gait_sdk.poses.anatomy import sample
+from gait_sdk.poses.anatomy import JointOrder, sample
 from gait_sdk.poses.joints import NEEDED, coco_joints, pick_joints, wrong_joints
 from gait_sdk.poses.skeletons import is_depth
 from gait_sdk.poses.units import MIN_IMAGE_SIDE
@@ -136,7 +136,8 @@ class Collector:
         videos = [replace(video, estimator=estimator) for video in recordings.videos(rate, fps)]
         others = [name for name, other in self._sources.items() if other is not source and not other.errors]
         notes = (f"passed over the other points in {some(others)}",) * bool(others)
-        return Contents(format, videos, joints, notes, size, 0 if estimator else 1 + all(map(str.isdigit, names)))
+        order: JointOrder = "fixed" if estimator else "counted" if all(map(str.isdigit, names)) else "named"
+        return Contents(format, videos, joints, notes, size, order)
 
     def _keypoints(self, blocks: list[Poses]) -> tuple[list[str], np.ndarray]:
         """The file's names for its joints, and its poses as [N,17,3]. Each block is freed as it is copied."""

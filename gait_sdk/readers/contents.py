@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from gait_sdk.poses.anatomy import JointOrder
+
 MAX_TEXT_BYTES = 8 << 30  # about twenty hours of AlphaPose JSON with three people in view
 MAX_ARRAY_BYTES = 2 << 30
 MAX_POSES = 10_000_000
@@ -36,4 +38,4 @@ class Contents:
     joints: int  # in the file, before they were mapped to COCO-17
     notes: tuple[str, ...] = ()
     image_size: tuple[float, float] | None = None
-    doubt: int = 0  # about which joint is which: 1 where the file names them, and 2 where only their count tells
+    order: JointOrder = "fixed"

@@ -78,7 +78,7 @@ def make_tracks(contents: Contents, path: Path, options: ReadOptions) -> list[Po
             raise InputError("; and ".join(missing))
         videos, tracks = [video for video in contents.videos if video.keypoints.any()], []
         poses = np.concatenate([sample(video.keypoints) for video in videos] or [np.zeros((0, 17, 3))])
-        skeleton = choose_skeleton(poses, options.skeleton, contents.doubt)
+        skeleton = choose_skeleton(poses, options.skeleton, contents.order)
         for video in videos:
             source = f"{path} ({video.video})" if video.video and len(contents.videos) > 1 else str(path)
             pixels = to_pixels(from_skeleton(video.keypoints, skeleton), options.image_size or contents.image_size)

@@ -101,7 +101,7 @@ def _padded(cells: Any, shape: tuple[int, ...]) -> np.ndarray:
         with suppress(struct.error, TypeError):
             return np.frombuffer(b"".join(starmap(struct.Struct(f"{shape[1]}d").pack, cells))).reshape(shape)
     try:
-        return np.asarray(cells, None if isinstance(cells, np.ndarray) else float).reshape(shape)
+        return np.asarray(cells, np.float32 if getattr(cells, "dtype", "") == "float32" else float).reshape(shape)
     except (ValueError, TypeError):
         if probe(cells)[1] is None:
             return np.full(shape, np.nan)

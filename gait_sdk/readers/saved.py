@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gait_sdk.errors import InputError
+from gait_sdk.poses.arrays import as_numbers
 from gait_sdk.poses.joints import pick_joints
 from gait_sdk.poses.timing import MAX_FRAME_NUMBER
 from gait_sdk.poses.writing import AS_JSON, FIELDS, FORMAT_NAME, FORMAT_VERSION
@@ -47,11 +48,12 @@ def read_packed_tracks(arrays: dict[str, Any]) -> Contents:
         raise InputError(f"{', '.join(FIELDS)} need one value for each track, and ids their JSON text") from error
     columns["keypoints"] = np.split(keypoints, np.cumsum(lengths)[:-1])
     tracks = [_track(dict(zip(columns, values, strict=True))) for values in zip(*columns.values(), strict=True)]
-    return Contents(f"{FORMAT_NAME} NPZ" if ours else "NumPy array", tracks, keypoints.shape[1], doubt=0 if ours else 2)
+    format = f"{FORMAT_NAME} NPZ" if ours else "NumPy array"
+    return Contents(format, tracks, keypoints.shape[1], order="fixed" if ours else "counted")
 
 
 def _track(fields: dict[str, Any]) -> Detections:
-    poses = np.asarray(fields["keypoints"], np.float32)
+    poses = as_numbers(fields["keypoints"])
     fps, track_id, start, estimator = (fields.get(name, default) for name, default in FIELDS.items())
     if poses.ndim != 3 or not isinstance(fps, int | float | None) or not isinstance(estimator, str | None):
         raise InputError('a track needs "keypoints" as [frames, 17, 3], "fps" as a number and "estimator" as text')

@@ -34,6 +34,12 @@ def test_the_skeleton_that_makes_a_body_is_named(npy, walk, view, skeleton):
         read_poses(npy(poses), 30, skeleton=skeleton)
 
 
+def test_a_faint_far_arm_does_not_hide_a_wrong_order(npy, poses):
+    poses[:, [8, 10], 2] = 0.1
+    with pytest.raises(GaitError, match="--skeleton h36m"):
+        read_poses(npy(poses[:, H36M]), 30)
+
+
 def test_named_joints_need_no_skeleton(table, poses):
     np.testing.assert_array_equal(read_poses(table(poses), 30, skeleton="h36m")[0].keypoints, poses)
 
