@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,17 @@ class _Source:
         return Label(list(codes) or range(joined.max() + 1), joined)
 
 
+class _Rank(NamedTuple):
+    """What speaks for a source, the weightiest first."""
+
+    is_body: bool  # in the picture
+    is_repeated: bool  # unlike a header's description of the skeleton
+    naming: int  # how clearly it is named as poses
+    is_readable: bool
+    rows: int
+    in_pixels: bool
+
+
 class Collector:
     def __init__(self) -> None:
         self.facts: dict[str, Any] = {}  # of the whole file, by role
@@ -89,12 +100,12 @@ class Collector:
                 if source.count > MAX_POSES * (len(source.codes["joint"]) if "joint" in labels else 1):
                     raise InputError(f"too large: more than {MAX_POSES:,} poses. Split the recording")
 
-    def _rank(self, name: str) -> tuple[Any, ...]:
+    def _rank(self, name: str) -> _Rank:
         source = self._sources[name]
         joints = {joint for block in source.blocks[:9] for joint in block.joints}
-        is_whole = not 1 < len(joints) < len(NEEDED)
-        is_meant = bool(joints & set(NEEDED) or not name or POSE.search(name)) + (name == "keypoints")
-        return is_whole, not IN_SPACE.search(name), source.count, is_meant, not source.errors, bool(PIXELS.search(name))
+        is_body = not 1 < len(joints) < len(NEEDED) and not IN_SPACE.search(name)
+        naming = bool(joints & set(NEEDED) or not name or POSE.search(name)) + (name == "keypoints")
+        return _Rank(is_body, source.count > 1, naming, not source.errors, source.count, bool(PIXELS.search(name)))
 
     def _best(self) -> _Source:
         if not self._sources and len(self._joint_names()) >= 4:
@@ -105,7 +116,7 @@ class Collector:
         best, *others = sorted(self._sources, key=self._rank, reverse=True)
         if self._sources[best].errors:
             raise self._sources[best].errors[0]
-        if others and not self._rank(best)[3] and self._rank(others[0])[3:5] == (False, True):
+        if others and not self._rank(best).naming and self._rank(others[0])[:4] == self._rank(best)[:4]:
             raise InputError(f'several lists may be the poses ({some([best, *others])}): name one "keypoints"')
         return self._sources[best]
 

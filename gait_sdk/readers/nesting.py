@@ -12,7 +12,7 @@ import numpy as np
 
 from gait_sdk.errors import InputError
 from gait_sdk.readers.names import CONFIDENCE, OTHER, PEOPLE, PICTURE_SUFFIX, POSE, X, roles_of, value_of, words
-from gait_sdk.readers.rows import LISTS, NESTED, Cells, Rows, printed_list, probe
+from gait_sdk.readers.rows import LISTS, NESTED, Cells, Rows, printed_list, probe, to_number
 from gait_sdk.readers.text import quote
 
 MAX_POINT = 5  # numbers for one joint: MediaPipe's x, y, z, visibility and presence
@@ -40,6 +40,8 @@ def unnest(rows: Rows) -> Iterator[Rows]:
         shape, first = probe(cells)
         if isinstance(first, str) and len(shape) == 1 and _holds_text_lists(name, cells):
             shape, first = probe(cells := list(map(printed_list, cells)))
+        if isinstance(first, str) and len(shape) > 2 and 2 < shape[-1] <= MAX_POINT + 1 and to_number(first) is None:
+            shape, first = probe(cells := _led_by_names(cells, len(shape) - 2))
         if not isinstance(first, dict):
             columns[name] = cells
         elif OTHER.search(words(name)):
@@ -158,6 +160,15 @@ def _by_joint(cells: Cells, name: str) -> list[dict[str, Any]]:
         raise InputError(f"{quote(name)} holds {min(lengths)} to {max(lengths)} joints, and does not name them")
     places = list(map(str, range(max(lengths, default=0))))
     return [dict(zip(places, pose, strict=False)) for pose in poses]
+
+
+def _led_by_names(value: Any, depth: int) -> Any:
+    """Poses `depth` lists down whose joints are written ["nose", x, y], as objects."""
+    if not isinstance(value, list):
+        return None
+    if depth:
+        return [_led_by_names(item, depth - 1) for item in value]
+    return {str(joint[0]): joint[1:] for joint in value if isinstance(joint, list) and joint}
 
 
 def _items(name: str, cells: Cells, columns: dict[str, Cells], depth: int, kind: str) -> Rows:

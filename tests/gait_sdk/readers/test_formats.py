@@ -190,3 +190,11 @@ def test_mmpose_draws_a_figure_on_an_empty_picture(tmp_path, poses):
 def test_people_side_by_side_in_a_file_are_no_frames(save, format, poses):
     close = np.stack([poses, poses + np.float32([60, 0, 0])], axis=1)
     assert [len(track) for track in read_poses(save(format, dict(enumerate(close))), 30, SIZE)] == [60, 60]
+
+
+def test_other_lists_of_numbers_do_not_hide_the_poses(tmp_path, poses):
+    for n, pose in enumerate(poses):
+        people = [{"pose_keypoints_2d": pose.ravel().tolist(), "segmentation": [list(range(30 + n))] * 2}] * (n > 9)
+        candidates = [{str(joint): [*point.tolist()] * (1 + n % 2) for joint, point in enumerate(pose)}]
+        (tmp_path / f"{n}_keypoints.json").write_text(json.dumps({"people": people, "part_candidates": candidates}))
+    np.testing.assert_array_equal([track.keypoints for track in read_poses(tmp_path, 30)], [poses[10:]])

@@ -96,6 +96,7 @@ class Layout:
                 },
                 lambda pose: {self.key: {joint: self.fields(point) for joint, point in self.sure(pose)}},
                 lambda pose: {self.key: dict(self.sure(pose))},
+                lambda pose: {self.key: [[f"kp {joint}", *point] for joint, point in self.sure(pose)]},
             ]
         )
 
