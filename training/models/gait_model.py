@@ -32,6 +32,9 @@ class GaitModel(nn.Module):
         With `source_view` [N], an index into the views, a clip stands in for the generated one of its own view.
         `noise` [N, sum(noise_sizes)], in standard deviations, is added to what the heads read.
         """
+        return [features / _lengths(features) for features in self._features(poses, source_view, noise)]
+
+    def _features(self, poses: Tensor, source_view: Tensor | None, noise: Tensor | None) -> list[Tensor]:
         body = self.normalise(poses)
         noises = (None, None) if noise is None else noise.split(self.noise_sizes, 1)
         features = [self.source(body, noises[0])]
@@ -45,12 +48,12 @@ class GaitModel(nn.Module):
                 own = (source_view[:, None] == read)[..., None, None, None]
                 views = torch.where(own, body.pose[:, None, ..., :: transforms.step], views)
             features.append(self.generative(views, body, noises[1]))
-        return [_unit(feature.float()) for feature in features]
+        return [feature.float() for feature in features]
 
     def forward(self, poses: Tensor, source_view: Tensor | None = None) -> Tensor:
         """[N, window, 17, 3] → [N, 256], of unit length. The cosine of two is the mean of their heads' cosines."""
-        heads = torch.cat(self.branches(poses, source_view), 1)
-        joined = heads.flatten(1) / heads.shape[1] ** 0.5
+        heads = torch.cat(self._features(poses, source_view, None), 1)
+        joined = (heads / _lengths(heads)).flatten(1) / heads.shape[1] ** 0.5
         spare = EMBEDDING_SIZE - joined.shape[1]
         return nn.functional.pad(joined, (0, spare)) if spare else joined
 
@@ -62,5 +65,5 @@ class GaitModel(nn.Module):
         return body.to_pixels(transforms.at_every_frame(poses.shape[1], self.normalise.step).draw(body.pose))
 
 
-def _unit(features: Tensor) -> Tensor:
-    return features / torch.linalg.vector_norm(features, dim=-1, keepdim=True).clamp(min=1e-6)
+def _lengths(features: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(features, dim=-1, keepdim=True).clamp(min=1e-6)

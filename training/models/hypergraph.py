@@ -45,4 +45,5 @@ class SpatialConv(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         spread = torch.cat([operator @ x for operator in self.operators], 1)
-        return self.norm(self.mix(spread)).relu().unflatten(1, (self.heads, -1)).mean(1)
+        first, *others = self.norm(self.mix(spread)).relu().chunk(self.heads, 1)
+        return sum(others, first) / self.heads

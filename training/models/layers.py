@@ -26,8 +26,8 @@ class Residual(nn.Module):
 def time_shares(weight: Tensor, frames: int) -> Tensor:
     """`Normalised.weight` [N, 1, T] → [N, frames, 1], summing to 1: `x @ shares` is the mean over real frames."""
     step = -(-weight.shape[-1] // frames)
-    kept = (weight[..., ::step] if step > 1 else weight) + 1e-3
-    return (kept / kept.sum(-1, keepdim=True)).mT
+    scores = weight * math.log(1001)  # padding counts a little, so that no clip is without frames
+    return (scores[..., ::step] if step > 1 else scores).softmax(-1).mT
 
 
 def mean_and_spread(x: Tensor, weight: Tensor) -> Tensor:
@@ -38,7 +38,7 @@ def mean_and_spread(x: Tensor, weight: Tensor) -> Tensor:
 
 
 class Upright(nn.Module):
-    """Turns a pose [N, 2, 17, T] so that the body's mean axis is vertical. Also gives the sine of that turn, [N, 1]."""
+    """Turns a pose [N, 2, 17, T] so that the body's mean axis is vertical. Also gives the sine of it, [N, 1, 1]."""
 
     turn: Tensor
 
@@ -50,9 +50,9 @@ class Upright(nn.Module):
         self.register_buffer("turn", turn, persistent=False)
 
     def forward(self, pose: Tensor, shares: Tensor) -> tuple[Tensor, Tensor]:
-        turn = ((pose.flatten(1, 2) @ shares).flatten(1) @ self.turn).view(-1, 2, 2)
-        turn = turn / torch.linalg.vector_norm(turn, dim=-1, keepdim=True).clamp(min=1e-6)
-        return (turn @ pose.flatten(2)).view_as(pose), turn.flatten(1)[:, 1:2]
+        turn = shares.mT @ pose.flatten(1, 2).mT @ self.turn
+        turn = turn / torch.linalg.vector_norm(turn[..., :2], dim=-1, keepdim=True).clamp(min=1e-6)
+        return (turn.view(-1, 2, 2) @ pose.flatten(2)).view_as(pose), turn[..., 1:2]
 
 
 def cadence_waves(hertz: Tensor, seconds: Tensor) -> Tensor:

@@ -56,8 +56,8 @@ class Compose(nn.Module):
             factors = self.eye + raw.float() * self.triangles
             # A diagonal entry may have either sign, which lets Q mirror a walk, but it cannot reach zero.
             away = torch.where(factors < 0, -DIAGONAL_FLOOR * self.eye, DIAGONAL_FLOOR * self.eye)
-            lower, upper = (factors + away).unbind(-3)
-            return lower @ upper
+            lower, upper = (factors + away).chunk(2, -3)
+            return (lower @ upper).flatten(-3, -2)
 
 
 def project(transforms: Tensor, points: Tensor) -> Tensor:

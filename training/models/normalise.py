@@ -53,13 +53,12 @@ class Normalise(nn.Module):
 
     def forward(self, poses: Tensor) -> Normalised:
         with torch.autocast(poses.device.type, enabled=False):
-            frames = poses.float()[:, :: self.step] if self.step > 1 else poses.float()
-            pixels = frames.flatten(2).mT.unflatten(1, (17, 3)).transpose(1, 2)  # [N, 3, 17, window]
-            points = pixels[:, :2]
-            hips = (points[:, :, 11:12] + points[:, :, 12:13]) / 2
-            centred = points - hips
-            x, y = (self.spans @ centred).split(1, 1)
-            size = (self.shares @ (x * x + y * y).sqrt() @ self.smooth).clamp(min=1e-6)
+            frames = poses.float().flatten(2)
+            frames = frames[:, :: self.step] if self.step > 1 else frames
+            points, confidence = frames.mT.unflatten(1, (17, 3)).transpose(1, 2).split([2, 1], 1)
+            hips = points[:, :, 11:13].mean(2, keepdim=True)
+            centred = (points - hips).contiguous()
+            lengths = torch.linalg.vector_norm(self.spans @ centred, dim=1, keepdim=True)
+            size, confidence = (self.shares @ lengths @ self.smooth).clamp(min=1e-6), confidence.flatten(1, 2)
             # No joint is two body lengths from the hips: the limit keeps a detector's wild guess from swamping a clip.
-            confidence = pixels[:, 2]
             return Normalised((centred / size).clamp(-2, 2), confidence[:, 11:12].sign(), hips, size, confidence)

@@ -55,7 +55,7 @@ def test_the_cadence_is_found_from_any_side(view):
     clips, truth = filmed(view)
     pose, shares = normalised(clips)
     statistics = Statistics(2, 30, 15, SOURCE_GROUPS)
-    best = statistics(pose, shares.mT)[:, statistics.topics["cadence"]]
+    best = torch.cat(statistics(pose, shares.mT), 2)[:, 0, statistics.topics["cadence"]]
     found = (best @ torch.linspace(*map(math.log, STEPS_PER_SECOND), BINS)).exp()
     torch.testing.assert_close(found, truth, atol=0, rtol=0.06)
 
@@ -64,8 +64,9 @@ def test_the_strides_group_ignores_swapped_legs():
     pose, shares = normalised(filmed(60)[0])
     swapped = torch.where(Rng(0).chance(0.5, 6, 1, 1, 30), pose[:, :, [*range(11), 12, 11, 14, 13, 16, 15]], pose)
     statistics = Statistics(2, 30, 15, SOURCE_GROUPS)
-    before, after = (statistics(each, shares.mT)[:, statistics.topics["strides"]] for each in (pose, swapped))
-    torch.testing.assert_close(after, before, atol=1e-4, rtol=0)
+    before, after = (torch.cat(statistics(each, shares.mT), 2) for each in (pose, swapped))
+    strides = statistics.topics["strides"]
+    torch.testing.assert_close(after[..., strides], before[..., strides], atol=1e-4, rtol=0)
 
 
 def test_a_source_head_is_blind_to_the_arms_unless_it_reads_them(model):

@@ -41,7 +41,7 @@ _JOINTS = {"upper_blocks": range(11), "lower_blocks": (5, 6, *range(11, 17))}
 
 
 class Hypergraph(nn.Module):
-    """The paper's blocks on [N, inputs, 17, T], and each joint's mean over time: [N, BLOCK_WIDTH × 17]."""
+    """The paper's blocks on [N, inputs, 17, T], and each joint's mean over time: [N, 1, BLOCK_WIDTH × 17]."""
 
     def __init__(self, inputs: int, levels: tuple[str, ...]) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class Hypergraph(nn.Module):
 
     def forward(self, poses: Tensor, weight: Tensor) -> Tensor:
         frames = self.blocks(poses).flatten(1, 2)
-        return (frames @ time_shares(weight, frames.shape[-1])).flatten(1)
+        return time_shares(weight, frames.shape[-1]).mT @ frames.mT
 
 
 class _Branch(nn.Module):
@@ -84,11 +84,11 @@ class SourceBranch(_Branch):
     def forward(self, body: Normalised, noise: Tensor | None = None) -> Tensor:
         shares = time_shares(body.weight, body.weight.shape[-1])
         pose, lean = self.upright(body.pose, shares)
-        facts = [lean, body.weight.mean(-1), (body.guessed() @ shares).flatten(1)]
-        features = [self.statistics(pose, shares.mT), *facts]
+        facts = [lean, body.weight.mean(-1, keepdim=True), shares.mT @ body.guessed().mT]
+        features = [*self.statistics(pose, shares.mT), *facts]
         if self.hypergraph:
             features.append(self.hypergraph(pose[..., :: generator.STEP], body.weight))
-        return self.heads(torch.cat(features, 1), noise)
+        return self.heads(features, noise)
 
 
 class GenerativeBranch(_Branch):
@@ -110,7 +110,7 @@ class GenerativeBranch(_Branch):
     def forward(self, views: Tensor, body: Normalised, noise: Tensor | None = None) -> Tensor:
         shares = time_shares(body.weight, views.shape[-1])
         solid = views.flatten(1, 2)[:, :3]  # both axes of the side view, and the front view's width
-        features = [self.statistics(solid, shares.mT), body.weight.mean(-1)]
+        features = [*self.statistics(solid, shares.mT), body.weight.mean(-1, keepdim=True)]
         if self.hypergraph:
             features.append(self.hypergraph(torch.cat([body.pose[..., :: generator.STEP], solid], 1), body.weight))
-        return self.heads(torch.cat(features, 1), noise)
+        return self.heads(features, noise)

@@ -45,9 +45,10 @@ class Generator(nn.Module):
         shares = time_shares(body.weight, frames.shape[-1])
         frames = frames + self.near(frames).relu()
         frames = frames + (self.far(frames) + self.context((frames @ shares).flatten(1))[..., None]).relu()
-        raw = self.factors(self.clip((frames @ shares).flatten(1))).unflatten(1, (-1, 2, self.size, self.size))
-        transforms = self.compose(GAIN * (raw if views is None else raw.index_select(1, views)))
-        return Transforms(transforms, 0.1 * self.offsets(frames).unflatten(1, (3, 17)) if self.offsets else None, STEP)
+        raw = (GAIN * self.factors(self.clip((frames @ shares).flatten(1)))).unflatten(1, (-1, 2, self.size, self.size))
+        transforms = self.compose(raw if views is None else raw.index_select(1, views))
+        offsets = (0.1 * self.offsets(frames)).unflatten(1, (3, 17)) if self.offsets else None
+        return Transforms(transforms, offsets, STEP)
 
 
 def _zeroed(layer: nn.Module) -> nn.Module:

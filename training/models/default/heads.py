@@ -15,7 +15,7 @@ OUTLIER = 5  # standard deviations
 
 
 class PartHeads(nn.Module):
-    """Features [N, F] → [N, heads, SIZE]. `reads` lists each head's features."""
+    """Features in pieces [N, 1, some] → [N, heads, SIZE]. `reads` lists each head's features."""
 
     chosen: Tensor
 
@@ -29,9 +29,10 @@ class PartHeads(nn.Module):
         self.second = nn.Conv1d(count * WIDTH, count * WIDTH, 1, groups=count)
         self.last = nn.Conv1d(count * WIDTH, count * SIZE, 1, groups=count)
 
-    def forward(self, features: Tensor, noise: Tensor | None) -> Tensor:
+    def forward(self, features: list[Tensor], noise: Tensor | None) -> Tensor:
         """`noise` [N, len(chosen)] is in standard deviations."""
         # With the clips along the convolution's axis, each head's layer is one matrix product.
-        scores = self.norm(features.T.index_select(0, self.chosen)[None]).clamp(-OUTLIER, OUTLIER)
+        scores = torch.cat(features, 2).permute(1, 2, 0).index_select(1, self.chosen)
+        scores = self.norm(scores).clamp(-OUTLIER, OUTLIER)
         hidden = self.first(scores if noise is None else scores + noise.T).relu()
         return self.last(hidden + self.second(hidden).relu()).permute(2, 0, 1).reshape(-1, self.last.groups, SIZE)

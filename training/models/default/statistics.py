@@ -17,7 +17,7 @@ STEPS_PER_SECOND, BINS, SHARPNESS = (1.15, 2.7), 24, 20
 
 
 class Statistics(nn.Module):
-    """Poses [N, axes, 17, T] and each frame's share [N, 1, T] → [N, size].
+    """Poses [N, axes, 17, T] and each frame's share [N, 1, T] → pieces [N, 1, some], `size` values in all.
 
     `topics` says where to find the means and spreads of each part of the body, each group's correlations and, from a
     picture's two axes, the cadence. Time runs down the rows, so that every step is one operator over long rows.
@@ -59,7 +59,7 @@ class Statistics(nn.Module):
         if self.planar:
             self.topics["cadence"] = list(range(self.size - BINS, self.size))
 
-    def forward(self, pose: Tensor, shares: Tensor) -> Tensor:
+    def forward(self, pose: Tensor, shares: Tensor) -> list[Tensor]:
         coordinates = pose.flatten(1, 2).mT @ self.to_vectors
         if self.planar:
             x, y = coordinates.chunk(2, -1)
@@ -71,15 +71,14 @@ class Statistics(nn.Module):
         mean = shares @ signals
         deviation = signals - mean
         spread = shares @ deviation.abs()
-        scaled = (deviation @ self.chosen) / (spread @ self.chosen + STILL)
+        scaled = (deviation / (spread + STILL)) @ self.chosen
         weighted = scaled.mT * shares
         correlations = weighted @ torch.cat([scaled, self.lagged @ scaled], -1)
-        cadence = [self.cadence(weighted)] if self.cadence else []
-        return torch.cat([part.flatten(1) for part in (mean, spread, correlations, *cadence)], 1)
+        return [mean, spread, correlations.flatten(1)[:, None], *([self.cadence(weighted)] if self.cadence else [])]
 
 
 class Cadence(nn.Module):
-    """Centred signals [N, C, T] → [N, BINS]: a soft choice of the steps a second that fit their spectra best.
+    """Centred signals [N, C, T] → [N, 1, BINS]: a soft choice of the steps a second that fit their spectra best.
 
     Seen from the front, only the difference from left to right shows the stride. Where an estimator swaps the sides,
     only its length, which repeats at every step, is left.
@@ -101,5 +100,5 @@ class Cadence(nn.Module):
         spectra = signals[:, : sum(self.counts)] @ self.waves
         first, second = (spectra * spectra).chunk(2, -1)
         power = (first + second).reshape(-1, self.votes.shape[1], BINS)
-        fit = (self.votes @ (power * power)).flatten(1)
-        return (fit / (fit.amax(1, keepdim=True) / SHARPNESS + 1e-7)).softmax(1)
+        fit = self.votes @ (power * power)
+        return (fit / (fit.amax(2, keepdim=True) / SHARPNESS + 1e-7)).softmax(2)

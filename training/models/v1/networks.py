@@ -65,7 +65,7 @@ class SourceBranch(nn.Module):
         # Measures can be averaged over frames, but not poses: an estimator may swap the legs from one to the next.
         measures = nn.functional.avg_pool1d(self.measures(pose), STEP, ceil_mode=True)
         pose, weight = pose[..., ::STEP].contiguous(), weight[..., ::STEP]
-        experts = self.experts(self.statistics(pose, lean, measures, weight), noise)
+        experts = self.experts(self.statistics(pose, lean[:, 0], measures, weight), noise)
         return torch.cat([experts, self.learned(pose, measures, weight)], 1)
 
 
