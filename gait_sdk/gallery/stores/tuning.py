@@ -7,9 +7,6 @@ from typing import Any
 from gait_sdk.gallery.stores.database import Database
 from gait_sdk.matching.scoring.calibration import Calibration
 from gait_sdk.matching.site.adapter import SiteAdapter
-from gait_sdk.model.info import EMBEDDING_SIZE
-
-_ANY_MODEL = ""  # in place of a fingerprint: the adapter that a model without its own takes
 
 
 class Tuning:
@@ -17,13 +14,17 @@ class Tuning:
 
     def __init__(self, db: Database, fingerprint: str) -> None:
         self._db, self._fingerprint = db, fingerprint
-        sql = "SELECT adapter, calibration FROM gait_tuning WHERE fingerprint IN (?, ?) ORDER BY length(fingerprint)"
-        rows = db.run(sql, fingerprint, _ANY_MODEL)[::-1]
-        self.stored_adapter: bytes | None = next((adapter for adapter, _ in rows if adapter is not None), None)
-        self.stored_calibration: str | None = rows[0][1] if rows else None
+        sql = "SELECT fingerprint, adapter, calibration FROM gait_tuning ORDER BY fingerprint = ? DESC, fingerprint"
+        rows = db.run(sql, fingerprint)
+        self._adapted_for, self.stored_adapter = next((row[:2] for row in rows if row[1] is not None), (None, None))
+        self.stored_calibration: str | None = rows[0][2] if rows and rows[0][0] == fingerprint else None
 
     def adapter(self) -> SiteAdapter | None:
-        return None if self.stored_adapter is None else SiteAdapter.from_bytes(self.stored_adapter)
+        """This model's, or else what holds of another's."""
+        if self.stored_adapter is None:
+            return None
+        adapter = SiteAdapter.from_bytes(self.stored_adapter)
+        return adapter if self._adapted_for == self._fingerprint else adapter.for_any_model()
 
     def calibration(self, default: dict[str, Any] | None) -> Calibration:
         """The site's own, or else the model's; at the rate that the site last chose."""
@@ -38,17 +39,15 @@ class Tuning:
     def set_adapter(self, adapter: SiteAdapter) -> None:
         """Other models' adapters go, since they describe the cameras as they were."""
         self._db.run("UPDATE gait_tuning SET adapter = NULL")
-        self._save(self._fingerprint, "adapter", adapter.to_bytes())
-        floors = replace(SiteAdapter.neutral(EMBEDDING_SIZE), floors=adapter.floors)
-        self._save(_ANY_MODEL, "adapter", floors.to_bytes() if adapter.floors else None)
+        self._save("adapter", adapter.to_bytes())
 
     def set_calibration(self, calibration: Calibration) -> None:
-        self._save(self._fingerprint, "calibration", json.dumps(calibration.to_dict()))
+        self._save("calibration", json.dumps(calibration.to_dict()))
         self._db.run("UPDATE gait_state SET rate = ?", float(calibration.rate))
 
-    def _save(self, fingerprint: str, column: str, value: object) -> None:
-        self._db.run("INSERT INTO gait_tuning VALUES (?, NULL, NULL) ON CONFLICT DO NOTHING", fingerprint)
-        self._db.run(f"UPDATE gait_tuning SET {column} = ? WHERE fingerprint = ?", value, fingerprint)
+    def _save(self, column: str, value: object) -> None:
+        self._db.run("INSERT INTO gait_tuning VALUES (?, NULL, NULL) ON CONFLICT DO NOTHING", self._fingerprint)
+        self._db.run(f"UPDATE gait_tuning SET {column} = ? WHERE fingerprint = ?", value, self._fingerprint)
 
 
 def clear_tuning(db: Database) -> None:

@@ -140,7 +140,7 @@ def _body_spreads(site: NamedSite, days: np.ndarray, model: Calibration) -> list
     floors = Floors(learn_floors(walks, np.ones(len(walks), bool), model.body_walk), walks, model.body_walk)
     for values, precision, _ in floors.read(walks):
         known = np.flatnonzero(precision)
-        visits = Groups((walks.names[row], days[row]) for row in known)
+        visits = Groups((walks.names[row], days[row]) for row in known.tolist())
         walk = _spread(values[known], visits)
         day = _spread(visits.mean(values[known]), Groups(name for name, _ in visits.labels))
         spreads.append((math.sqrt(max(day**2 - walk**2 / visits.counts.mean(), 0)), walk))

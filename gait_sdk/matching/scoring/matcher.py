@@ -61,8 +61,8 @@ class Matcher:
         self.model, self.twins = cohort.model, cohort.twins
         self._plda = Plda(walks, prior, sensitivity)
         self.floors, self._populations = None, []
-        if adapter and adapter.floors:
-            self.floors, people = Floors(adapter.floors, walks, prior.body_walk), self._plda.templates.people
+        if adapter and (floors := adapter.floors_for(walks, prior.body_walk)):
+            self.floors, people = Floors(floors, walks, prior.body_walk), self._plda.templates.people
             cues = zip(self.floors.read(walks), CUES, prior.body_day, strict=True)
             self._populations = [Population.of(readings, people, cue.people, day) for readings, cue, day in cues]
         self.enrolled = self._enrolled(walks, self._plda.templates)

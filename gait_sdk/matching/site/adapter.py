@@ -4,16 +4,17 @@ import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from gait_sdk.errors import GaitError, InputError
 from gait_sdk.matching.site.damping import damp
-from gait_sdk.matching.site.floor import Floor
+from gait_sdk.matching.site.floor import Floor, learn_floors
+from gait_sdk.matching.site.lookup import CameraIndex
 from gait_sdk.matching.site.offsets import FEW_PEOPLE, Site, crowds
-from gait_sdk.matching.walks import Camera, at_most, per_walk, unit
+from gait_sdk.matching.walks import Camera, Walks, at_most, per_walk, unit
 from gait_sdk.urls import hide_passwords
 
 FORMAT_VERSION = 2
@@ -86,6 +87,19 @@ class SiteAdapter:
             if name in self.offsets:
                 row -= self.offsets[name]
         return unit(damp(vectors - centred * self.centre, self.damping))
+
+    def for_any_model(self) -> "SiteAdapter":
+        """The floors, and which cameras are fixed. A gallery learns the rest from its enrolled walks."""
+        offsets = {name: np.zeros_like(self.centre) for name in self.offsets}
+        return replace(self.neutral(len(self.centre)), offsets=offsets, floors=self.floors)
+
+    def floors_for(self, enrolled: Walks, noises: Sequence[float]) -> dict[Camera, Floor]:
+        """Its own, and a first one for each of its cameras that has none, as all have in version 1."""
+        fixed = set(self.cameras)
+        lacking = (CameraIndex(self.floors).find(enrolled.cameras) < 0) & [
+            name in fixed for name, _ in enrolled.cameras
+        ]
+        return self.floors | learn_floors(enrolled.take(lacking), np.ones(lacking.sum(), bool), noises)
 
     def to_bytes(self) -> bytes:
         offsets = {name: offset.tolist() for name, offset in self.offsets.items()}

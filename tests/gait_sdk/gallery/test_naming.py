@@ -187,3 +187,15 @@ def test_an_adapter_and_a_calibration_of_version_1_still_work(gallery, location,
         assert tuned.calibration.rate == 0.02 and tuned.calibration.impostors < 2.5
         assert tuned.verify("Ana", walks["Ana"][2], camera="hall").score != before.score
         assert tuned.identify(walks["Ana"][0], camera="door").candidates[0].name == "Ana"
+
+
+def test_another_models_adapter_of_version_1_gives_its_cameras_floors(make, days, sql):
+    gallery = make(days[0][: ENROLLED * CAMERAS], adapt=False)
+    offsets = {f"c{camera}": [0.5] * 256 for camera in range(CAMERAS)}
+    adapter = {"version": 1, "offsets": offsets, "centre": [0.1] * 256, "damping": [], "shift": 0.1}
+    before = ask(gallery, days[1][: ENROLLED * CAMERAS])
+    location = gallery._store.db.path
+    sql(location, "INSERT INTO gait_tuning VALUES ('old', ?, NULL)", json.dumps(adapter).encode())
+    sql(location, "UPDATE gait_state SET revision = revision + 1")
+    assert gallery.adapter.cameras == list(offsets)
+    assert sum(ask(gallery, days[1][: ENROLLED * CAMERAS])[:2]) > sum(before[:2])

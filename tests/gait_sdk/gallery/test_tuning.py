@@ -42,7 +42,7 @@ def test_a_new_model_keeps_the_rate_and_the_floors(gallery, location, toy, walks
     gallery.calibrate(sequences, names, cameras, rate=0.05)
     with Gallery(location, toy("new")) as new:
         assert new.verify("Ana", walks["Ana"][0]).rate == 0.05
-        assert not new.adapter.offsets and gallery.adapter.offsets
+        assert new.adapter.cameras == gallery.adapter.cameras and not new.adapter.centre.any()
         kept, fitted = (
             {camera: floor.to_list() for camera, floor in each.adapter.floors.items()} for each in (new, gallery)
         )
