@@ -77,7 +77,7 @@ def _ask(
     site: NamedSite, enrolled: np.ndarray, probes: Sequence[np.ndarray] | np.ndarray, model: Calibration
 ) -> Iterator[tuple[Comparison, np.ndarray]]:
     """Each probe's comparison with a gallery of these rows, and which of its people the probe is."""
-    plda = Plda(site.walks.take(enrolled), model, site.sensitivity)
+    plda = Plda(site.walks.take(enrolled), model, site.sensitivity, held_out=1)
     names = np.array(plda.templates.people.labels)
     for rows in probes:
         yield plda.compare_own(site.walks.take(rows), model), names == site.walks.names[rows[0]]

@@ -17,6 +17,7 @@ from gait_sdk.matching.walks import Camera, Groups, Walks, at_most
 
 FEWEST_WALKS, MOST_WALKS, MOST_CAMERAS = 5, 1000, 200
 _FEW_REPEATS = 3  # what the prior for a walk's noise counts as
+_FAR = 30  # times the floor's scale: a walk beyond it is not in the same picture
 _ROUNDS = 4
 
 
@@ -31,7 +32,11 @@ class Floor:
     def under(cls, measures: np.ndarray) -> "Floor":
         """Where these walks were, with nothing learned yet."""
         prior = np.array([cue.mean for cue in CUES]), np.array([np.diag(cue.spread**2) for cue in CUES])
-        return cls(complex(np.mean(measures["feet"])), float(np.median(measures["length"])), *prior)
+        return cls(
+            complex(np.median(measures["feet"].real), np.median(measures["feet"].imag)),
+            float(np.median(measures["length"])),
+            *prior,
+        )
 
     def lengths(self, feet: np.ndarray) -> np.ndarray:
         """In pixels, of a body of the usual size with its feet at these places."""
@@ -102,10 +107,12 @@ class Floors:
         cameras, samples = self.index.find(walks.cameras), []
         scale = self._scales[cameras, None]
         place = (walks.measures["feet"] - self._origins[cameras, None]) / scale
+        length = walks.measures["length"] / scale
+        near = (cameras >= 0) & ((np.abs(place) < _FAR) & (length < _FAR) & (length > 1 / _FAR)).all(1)
         for cue, means in zip(CUES, so_far, strict=True):
             with np.errstate(all="ignore"):
-                terms, values = cue.regression(walks.measures, place, walks.measures["length"] / scale, means[cameras])
-                known = (cameras >= 0) & np.isfinite(terms.sum((1, 2)) + values.sum(1))
+                terms, values = cue.regression(walks.measures, place, length, means[cameras])
+                known = near & np.isfinite(terms.sum((1, 2)) + values.sum(1))
             terms[~known], values[~known] = 0, 0
             samples.append(_Samples(cameras, known, terms, values))
         return samples

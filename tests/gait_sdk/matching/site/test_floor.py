@@ -81,3 +81,11 @@ def test_a_floor_survives_storage_and_too_few_walks_give_none():
     floor = learn(film(np.zeros(9), "low", rng))["low", None]
     assert Floor.from_list(floor.to_list()).to_list() == floor.to_list()
     assert learn_floors(film(np.zeros(4), "low", rng), np.zeros(4, bool), NOISES) == {}
+
+
+def test_a_few_junk_walks_leave_the_floor_as_it_is():
+    rng = np.random.default_rng(0)
+    walks, sizes = film(rng.normal(0, 0.05, 60), "high", rng), rng.normal(0, 0.05, 50)
+    walks.measures["feet"][:3] += 1e6
+    walks.measures["length"][3:6] *= 1e4
+    assert np.std(learn(walks).read(film(sizes, "high", rng))[0].value - sizes) < 0.012
