@@ -66,7 +66,7 @@ def misfit(keypoints: np.ndarray) -> float:
 def choose_skeleton(keypoints: np.ndarray, wanted: str | None, order: JointOrder) -> str:
     """The skeleton to read [N,17,3] with: the one `wanted`, unless that makes no body.
 
-    Joints that a file names, or that its format fixes, are then taken as they are. For others, and
+    Joints that a file names, or that its format fixes, are taken as they are if they can be. For others, and
     for y under the name of x, the error says which skeleton would do.
     """
     wanted = wanted or "coco"
@@ -74,9 +74,11 @@ def choose_skeleton(keypoints: np.ndarray, wanted: str | None, order: JointOrder
         return wanted
     sure = keypoints * (keypoints[..., 2:] >= _SURE * keypoints[..., 2].max(initial=0))
     misfits = {skeleton: misfit(from_skeleton(sure, skeleton)) for skeleton in SKELETON_NAMES}
+    if order != "counted" and misfits["coco"] <= MISFITS:
+        return "coco"
     if misfits[wanted] <= MISFITS:
         return wanted
-    if order == "fixed" or (order == "named" and misfits["coco"] <= MISFITS):
+    if order == "fixed":
         return "coco"
     for skeleton in SKELETON_NAMES:
         if misfits[skeleton] < FITS and np.median(drops(from_skeleton(sure, skeleton))) > 0:

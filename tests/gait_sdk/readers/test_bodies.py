@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from gait_sdk import GaitError, read_poses
+from gait_sdk import GaitError, read_poses, write_poses
 from gait_sdk.poses.skeletons import COCO_JOINTS
 
 SIZE = (1920, 1080)
@@ -38,6 +38,12 @@ def test_a_faint_far_arm_does_not_hide_a_wrong_order(npy, poses):
     poses[:, [8, 10], 2] = 0.1
     with pytest.raises(GaitError, match="--skeleton h36m"):
         read_poses(npy(poses[:, H36M]), 30)
+
+
+def test_saved_poses_are_not_reordered_a_second_time(npy, poses, tmp_path):
+    (track,) = read_poses(npy(poses[:, H36M]), 30, skeleton="h36m")
+    write_poses(tmp_path / "saved.npz", track)
+    np.testing.assert_array_equal(read_poses(tmp_path / "saved.npz", skeleton="h36m")[0].keypoints, track.keypoints)
 
 
 def test_named_joints_need_no_skeleton(table, poses):
