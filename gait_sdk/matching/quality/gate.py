@@ -45,6 +45,9 @@ def _assess(sequence: PoseSequence, may_jump: bool) -> Quality:
         return Quality(False, f"too short: {seconds:.2g} s, and a stride takes {MIN_SECONDS} s", 0.0)
     if fps < _FPS_TOLERANCE * MIN_FPS:
         return Quality(False, f"too short: at {fps:.3g} fps a stride has too few frames; it needs {MIN_FPS} fps", 0.0)
+    ever_seen = keypoints[..., 2].any(0)
+    if not (ever_seen[SHOULDERS].any() and ever_seen[HIPS].any()):
+        return Quality(False, "legs hidden: the hips or the shoulders, which they are measured by, are never seen", 0.0)
     body = movement(keypoints, fps)
     torso = np.abs(body.spine)
     fast = np.abs(body.hips[1:] - body.hips[:-1]) > SPRINT / RATE * torso[1:]

@@ -158,3 +158,10 @@ def test_nearly_all_real_walks_pass(shared, name):
     with np.load(shared / "data" / f"{name}.npz") as data:
         walks, fps = np.split(data["keypoints"], data["length"].cumsum()[:-1]), float(data["fps"])
     assert np.mean([judge(keypoints, fps).usable for keypoints in walks]) > 0.96
+
+
+@pytest.mark.parametrize("joints", [[5, 6], [11, 12]])
+def test_a_walk_without_a_trunk_is_refused_for_that(walk, joints):
+    keypoints = walk()
+    keypoints[:, joints] = 0
+    assert "never seen" in judge(keypoints).reason
