@@ -92,9 +92,11 @@ class Walker:
         return self.unanswered or self.pieces.due(self.is_ending(time))
 
     def pass_over(self, reason: str | None, time: float) -> None:
-        """Give up on a piece, without spending a look."""
-        self.pieces.pass_over(self.is_ending(time))
-        if self.answer.walk is None:
+        """Give up on a piece, without spending a look. The scrap at a track's end does not explain the whole."""
+        ending = self.is_ending(time)
+        self.pieces.pass_over(ending)
+        is_scrap = ending and str(reason).startswith("too short") and self.answer is not _WAITING
+        if self.answer.walk is None and not is_scrap:
             self.answer = Answer(reason=reason)
 
     def ask(self, gallery: Gallery | None, k: int) -> None:

@@ -356,3 +356,10 @@ def test_memory_is_flat_with_passers_by_and_someone_who_never_leaves(sdk, walk):
             used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert used[1] - used[0] < 30_000  # keeping either person's poses would take 60,000
+
+
+@pytest.mark.parametrize("frames", [210, 212, 225, 240])
+def test_a_track_that_never_walks_ends_with_that_reason(sdk, walk, frames):
+    stream = GaitStream(sdk, CountingGallery())
+    play(stream, walk()[[0] * frames])
+    assert stream.flush()[0].reason.startswith("not walking")
