@@ -44,7 +44,7 @@ def command(
         found = [
             (file.person, each)
             for file in with_progress(files, "Reading")
-            for each in walkers.read_passes([(file.path, file.view)], reading, sdk=gallery.sdk)
+            for each in walkers.read_passes([(file.path, file.view)], reading)
         ]
         names, walks, cameras = [name for name, _ in found], [p.track for _, p in found], [p.camera for _, p in found]
         calibration = gallery.calibrate(walks, names, cameras, rate, plot=plot)
