@@ -78,4 +78,5 @@ def test_adapt_without_footage_uses_the_enrolled_walks_and_draws_the_floors(gait
 def test_calibrate_takes_a_folders_word_for_whose_passes_these_are(gait, walk, monkeypatch):
     write_poses("people/0/door/walk.npz", [PoseSequence(walk(0, 30, n, 2.0), 30, n, 200 * n) for n in range(2)])
     monkeypatch.setattr("gait_sdk.gallery.walker.MIN_AGREEMENT", 1e9)
+    Gallery("g.db", create=True).close()
     assert json.loads(gait("calibrate", "g.db", "people", "--json").stdout)["walks"] == 2 * PEOPLE + 1
