@@ -16,7 +16,7 @@ from gait_sdk.matching.walks import Groups, Walks
 
 CENTRED_FROM = 5  # people. Fewer cannot tell what the site adds to everyone from how they themselves walk
 _SAME_CAMERA, _SAME_VIEW = 2.0, 4.0  # how much more an enrolled walk counts when it is like the probe in these
-_POOLING = 0.1  # how much wider strangers spread when many walks are averaged
+_POOLING = 0.1  # how much wider strangers spread when walks from many cameras are averaged
 _USUAL = 1.5  # times the median: a person's mean beyond this energy may hold something that strangers share
 _CLOSEST = 0.8  # the highest correlation that another day is expected to bring
 _NEAREST = 1 - 1e-4  # keeps z finite
@@ -84,9 +84,9 @@ class Plda:
         in_mean = 1 + model.walk * (people.sum(shares * shares) - 1)
         if self.whitening.centred:
             # A probe that is long beside a person's mean holds more noise, which draws both cosines towards 0.
-            ratio = energy / own
+            ratio, cameras = energy / own, len({name or row for row, (name, _) in enumerate(probe.cameras)})
             correlation = model.gain * model.person / in_mean * np.sqrt(ratio)
-            apart, spread = _USUAL * self._energy, model.spread * (1 + _POOLING * (1 - 1 / len(probe))) * ratio**0.125
+            apart, spread = _USUAL * self._energy, model.spread * (1 + _POOLING * (1 - 1 / cameras)) * ratio**0.125
         else:
             in_probe = 1 + model.walk * (1 / len(probe) - 1)
             seen = np.minimum(templates.seen, np.square(self.whitening.weights(probe)).mean(0))
