@@ -15,7 +15,7 @@ _LEAST_CAMERA = 1.0  # of a walk's variance. What a narrow prior leaves in, stra
 _UNSEEN, _CAMERAS = 1 + len(_VIEW), 2 + len(_VIEW) + len(PARTS)  # where their columns start
 _HEAD_LIMIT = 3.0  # times a head's usual energy: a bag or a coat may throw one head far off, and it must not rule
 _HALF_TRUST = 20  # walks beyond each person's first, at which the gallery's own scatter counts half
-_ISOTROPIC, _TOTAL = 0.3, 0.3  # beside the scatter within people
+_ISOTROPIC, _TOTAL = 1.0, 0.15  # beside the scatter within people
 _MISSING = 0.4  # of the move that a missing part causes is harm: the rest is that part's own noise, gone with it
 
 
