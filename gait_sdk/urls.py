@@ -6,11 +6,13 @@ URL_SCHEMES = ("postgresql://", "postgres://")  # those that a gallery opens
 
 HIDDEN = "***"
 
-# Each has the password as its last group. None runs past a bare double quote, so JSON stays JSON.
+# Each has the password as its last group. In a longer text none runs past a bare double quote, so JSON stays JSON.
 _CHARACTER = r'(?:[^\s"\\]|\\.)'
 _PASSWORDS = (
     # scheme://user:password@host, also as a path spells it. People leave @ and / in passwords, but 554/ is a port.
     re.compile(rf'((?:\w\w:[/\\]|//)[/\\]{{0,3}}[^\s"/\\:]{{0,256}}:)(?!\d{{1,5}}/)({_CHARACTER}{{1,1024}})(?=@)'),
+    # A URL that stands alone, as a camera's name does, may have spaces and quotes in its password.
+    re.compile(r"\A(\w[\w+]{1,64}://[^\s/:]{0,256}:)(?!\d{1,5}/)(.{1,1024})(?=@[^\s@]{1,1024}\Z)"),
     # password=... in a query or in libpq's list of keywords.
     re.compile(
         rf"((?:password|passwd|pwd|[?&_](?:pass|token|secret)) ?= ?)"

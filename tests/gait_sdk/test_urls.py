@@ -32,6 +32,11 @@ def test_the_password_goes_and_the_rest_stays(text, password):
         assert hide_passwords(str(spelling(text.format(password)))) == str(spelling(text.format("***")))
 
 
+@pytest.mark.parametrize("password", ["hun ter2", 'hun"ter2', "hun @ ter2"])
+def test_a_url_alone_loses_any_password(password):
+    assert hide_passwords(f"rtsp://ana:{password}@camera.invalid/1") == "rtsp://ana:***@camera.invalid/1"
+
+
 def test_a_quoted_password_goes_whole():
     assert hide_passwords(r"password='hunter \' two' user=ana") == "password=*** user=ana"
 
