@@ -45,8 +45,7 @@ def _assess(sequence: PoseSequence, may_jump: bool) -> Quality:
         return Quality(False, f"too short: {seconds:.2g} s, and a stride takes {MIN_SECONDS} s", 0.0)
     if fps < _FPS_TOLERANCE * MIN_FPS:
         return Quality(False, f"too short: at {fps:.3g} fps a stride has too few frames; it needs {MIN_FPS} fps", 0.0)
-    ever_seen = keypoints[..., 2].any(0)
-    if not (ever_seen[SHOULDERS].any() and ever_seen[HIPS].any()):
+    if not (np.count_nonzero(keypoints[:, SHOULDERS, 2]) and np.count_nonzero(keypoints[:, HIPS, 2])):
         return Quality(False, "legs hidden: the hips or the shoulders, which they are measured by, are never seen", 0.0)
     body = movement(keypoints, fps)
     torso = np.abs(body.spine)
