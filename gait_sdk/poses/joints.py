@@ -75,7 +75,8 @@ def split_flat(values: np.ndarray) -> tuple[int, int, int, bool]:
     fits = []
     for extra, (before, count, size) in sorted(readings, key=lambda reading: reading[0]):
         points = rows[:, before : before + count * size].reshape(len(rows), count, size)[..., :2]
-        fits.append((misfit(pick_joints(points)), (before, count, size)))
+        orders = (points, points[..., ::-1]) if size == 3 else (points,)  # MoveNet's triples have y first
+        fits.append((np.fmin.reduce([misfit(pick_joints(each)) for each in orders]), (before, count, size)))
         if fits[-1][0] < FITS and not extra:
             break
     if fits := [fit for fit in fits if fit[0] < FITS]:

@@ -28,10 +28,10 @@ def nearest_frames(times: np.ndarray) -> np.ndarray:
     return (np.maximum.accumulate(np.rint(moments).astype(np.int64) - order) + order)[which]
 
 
-def is_even(steps: np.ndarray, share: float = 0.9) -> bool:
+def is_even(steps: np.ndarray, share: float = 0.9, tolerance: float = 0.1) -> bool:
     """Whether most steps are the usual one, give or take rounding."""
     usual = np.median(steps)
-    return bool(usual > 0 and np.mean(np.abs(steps - usual) <= 0.1 * usual) >= share)
+    return bool(usual > 0 and np.mean(np.abs(steps - usual) <= tolerance * usual) >= share)
 
 
 def place_in_time(
@@ -91,7 +91,7 @@ def skipped_frames(frames: np.ndarray, fps: float, min_fps: float) -> int:
     if len(steps) < 4 or np.mean(steps > 1) < 0.5:
         return 0
     usual = int(np.ceil(np.median(steps)))
-    if usual > 1 and fps / usual < min_fps - 0.1 and is_even(steps) and len(steps) >= 8:
+    if usual > 1 and fps / usual < min_fps - 0.1 and is_even(steps, 0.8, 0.4) and len(steps) >= 8:
         raise InputError(
             f"the poses are {usual} frames apart, which at {fps:g} fps is {fps / usual:.2g} a second, and a walk needs "
             f"{min_fps}: save more frames, or check the frame numbers and fps"

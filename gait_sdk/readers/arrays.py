@@ -7,7 +7,7 @@ import numpy as np
 from gait_sdk.errors import InputError
 from gait_sdk.readers.contents import MAX_ARRAY_BYTES
 from gait_sdk.readers.names import CONFIDENCE, roles_of, value_of
-from gait_sdk.readers.nesting import pose_start
+from gait_sdk.readers.nesting import MAX_POINT, pose_start
 from gait_sdk.readers.text import check_size, quote, some
 
 _PICKLED = (
@@ -25,7 +25,7 @@ def load_arrays(stream: IO[bytes]) -> dict[str, Any]:
     if is_archive := hasattr(loaded, "zip"):
         check_size(sum(member.file_size for member in loaded.zip.infolist()), MAX_ARRAY_BYTES)
     found = {n: _unless_pickled(loaded.__getitem__, n) for n in loaded} if is_archive else {"keypoints": loaded}
-    arrays = {name: array for name, array in found.items() if isinstance(array, np.ndarray)}
+    arrays = {name: _values_last(array) for name, array in found.items() if isinstance(array, np.ndarray)}
     poses = [a for a in arrays.values() if a.dtype.kind in "fiu" and a.size and pose_start(a.shape) is not None]
     if any(array is None for array in found.values()) and not any(array.ndim > 1 for array in poses):
         raise InputError(_PICKLED)
@@ -41,6 +41,13 @@ def load_arrays(stream: IO[bytes]) -> dict[str, Any]:
         if value_of(name).axis == CONFIDENCE and array.ndim == len(shape) - 1 > 1 and array.shape != shape[:-1]:
             raise InputError(f"{quote(name)} does not give one number for each keypoint")
     return {n: array.item() if array.size == 1 else array for n, array in arrays.items() if array.dtype.kind in "fiuU"}
+
+
+def _values_last(array: np.ndarray) -> np.ndarray:
+    """ST-GCN keeps a walk as [values, frames, joints, 1]."""
+    shape = array.squeeze().shape
+    is_transposed = len(shape) == 3 and shape[0] in (2, 3) and shape[1] > MAX_POINT and shape[2] in (17, 18, 25, 33)
+    return np.moveaxis(array.squeeze(), 0, -1) if is_transposed else array
 
 
 def _unless_pickled(load: Any, source: Any) -> Any:

@@ -193,9 +193,13 @@ def _by_pose(blocks: list[Poses], labels: dict[str, Label]) -> tuple[list[Poses]
     pose = combine([label.codes[seen] for label in shared], len(seen))
     spellings: dict[str, int] = {}
     places = encode([words(name.removesuffix(".0")) for name in joint.text()], spellings)[joint.codes[seen]]
-    first, names = seen[np.unique(pose, return_index=True)[1]], tuple(spellings)
-    if len(names) > _MAX_JOINTS or not len(seen):
+    if len(names := tuple(spellings)) > _MAX_JOINTS or not len(seen):
         raise wrong_joints(f"{len(names):,} joints")
+    turns, in_turn = np.divmod(np.arange(len(seen)), places.max() + 1)
+    if "frame" not in labels and len(lists) < 2 and (places == in_turn).all():  # each round of the joints is a pose
+        pose, labels["#0 frames"] = turns, Label(range(len(seen)), np.zeros(len(points), int))
+        labels["#0 frames"].codes[seen] = turns
+    first = seen[np.unique(pose, return_index=True)[1]]
     if len(np.unique(pose * len(names) + places)) < len(seen):
         raise InputError("a joint appears twice in one frame: such a table needs a frame and a person_id column")
     values = np.full((len(first), len(names), width), np.nan, np.float32)

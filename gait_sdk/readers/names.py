@@ -39,7 +39,7 @@ _ROLES = {
     "video": (f"({_VIDEO}|subject|participant|camera|view)(id|name|path|file|filename)?",),
     "joint": (f"({_POINT}|bodypart|marker)(name|type)?|name", f"({_POINT}){_ID}", "label|type"),
     "joints": (f"({_POINT})(name|id2name)",),
-    "fps": ("(video|source|original)?(fps|framerate)",),
+    "fps": ("(video|source|original|r)?(fps|framerate|framespersec(ond)?)", "sampl(e|ing)rate(hz)?"),
     "width": ("(image|img|frame|video)?width|(image|img)w",),
     "height": ("(image|img|frame|video)?height|(image|img)h",),
     "version": ("version",),

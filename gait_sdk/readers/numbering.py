@@ -2,23 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import date
 from typing import Any
 
 import numpy as np
 
 from gait_sdk.errors import InputError
 from gait_sdk.poses.timing import MAX_FRAME_NUMBER
-from gait_sdk.readers.rows import to_number
+from gait_sdk.readers.clocks import times_in_names, without_running_stamps
 from gait_sdk.readers.text import quote
 
-_EXTENSION = re.compile(r"(_keypoints)?(\.[A-Za-z][A-Za-z0-9]{1,3})+$", re.MULTILINE)
+_EXTENSION = re.compile(r"(_keypoints|_[a-z]+\.rf\.[0-9a-f]{32})?(\.[A-Za-z][A-Za-z0-9]{1,3})+$", re.MULTILINE)
 _LAST_DIGITS = re.compile(r"^(.*[^0-9\n]|)([0-9]+)([^0-9/\\\n]*)$", re.MULTILINE)
-_DATE = r"(?<![0-9])([12][0-9]{3})[-_./]?([01][0-9])[-_./]?([0-3][0-9])[^0-9]{0,3}"
-_DATED_NAME = re.compile(_DATE + r"([0-9]{2})[-_.:]?([0-9]{2})[-_.:]?([0-9]{2})[-_.,:]?([0-9]+)")
-_EPOCH_NAME = re.compile(r"(?<![0-9])(1[0-9]{9})[._]?([0-9]{1,9})(?![0-9])")
-_TIME = re.compile(rf"(?:{_DATE})?(?:([0-9]{{1,2}}):)?([0-9]{{1,2}}):([0-9]{{2}})(?:[.,:]([0-9]+))?")
+_LEAST_EPOCH = 10**12  # as milliseconds since 1970
 _MIN_RUN = 8  # poses in a row; below this, falling frame numbers mean a shuffled file and not a new video
 
 
@@ -34,13 +29,16 @@ def number_frames(labels: Sequence[Any]) -> tuple[list[str], np.ndarray, bool]:
         if text.count("\n") >= len(labels) or max(map(len, text.split("\n"))) > 1024:
             raise InputError("a frame's name is very long, or has several lines") from None
         videos, numbers = _last_numbers(names := _EXTENSION.sub("", text).split("\n"), labels)
-        if len(names) > 1 and not 0 < np.median(np.diff(np.sort(numbers))) <= 10:
-            if all(dated := [_DATED_NAME.search(name) for name in names]):
-                return [], np.array(list(map(_seconds, dated))), True
-            if all(epochs := [_EPOCH_NAME.search(name) for name in names]):
-                return [], np.array([f"{match[1]}.{match[2]}" for match in epochs if match], float), True
+        if (times := times_in_names(names, numbers)) is not None:
+            return [], times, True
+        if (bare := without_running_stamps(names)) is not names:
+            videos, numbers = _last_numbers(bare, labels)
         while len(numbers) > 1 and not np.ptp(numbers) and all(map(_LAST_DIGITS.match, videos)):
             videos, numbers = _last_numbers(videos, labels)
+    else:
+        is_epoch = len(numbers) and (numbers >= _LEAST_EPOCH).all()
+        if is_epoch and (times := times_in_names([f"{number:.0f}" for number in numbers], numbers)) is not None:
+            return [], times, True
     if (wrong := (numbers < 0) | (numbers > MAX_FRAME_NUMBER) | (np.floor(numbers) < numbers)).any():
         found = quote(labels[int(wrong.argmax())])
         raise InputError(f"{found} cannot be a frame: a whole frame number from 0 to 10^15 is needed")
@@ -53,27 +51,6 @@ def _last_numbers(names: list[str], labels: Any) -> tuple[list[str], np.ndarray]
         label = next(label for name, label in zip(names, labels, strict=True) if not _LAST_DIGITS.match(name))
         raise InputError(f"the frame name {quote(label)} holds no number, so its place in time is unknown")
     return [before + after for before, _, after in parts], np.array([digits for _, digits, _ in parts], float)
-
-
-def _seconds(match: Any) -> float:
-    year, month, day, hours, minutes, seconds = (int(part or 0) for part in match.groups()[:6])
-    days = 0
-    with suppress(ValueError):
-        days = date(year, month, day).toordinal() - date(2020, 1, 1).toordinal()
-    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds + float(f"0.{match[7] or 0}")
-
-
-def read_times(values: Sequence[Any], strict: bool) -> tuple[np.ndarray, bool]:
-    """Times as numbers, and whether they were written as a clock shows them, which makes them seconds."""
-    times, is_dated = [], False
-    for value in values:
-        time = to_number(value, ",")
-        if time is None and (match := _TIME.search(str(value)[:100])):
-            time, is_dated = _seconds(match), True
-        if time is None and strict:
-            raise InputError(f"{quote(value)} is no time: give a number, or a date as 2026-01-02T10:00:00.033")
-        times.append(time)
-    return np.array(times, float), is_dated
 
 
 def split_restarts(frames: np.ndarray) -> Iterator[slice]:

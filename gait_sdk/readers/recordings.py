@@ -9,8 +9,9 @@ import numpy as np
 from gait_sdk.errors import InputError
 from gait_sdk.poses.anatomy import SMOOTH, change
 from gait_sdk.poses.timing import Clock, is_even, place_in_time
+from gait_sdk.readers.clocks import read_times
 from gait_sdk.readers.contents import Detections
-from gait_sdk.readers.numbering import number_frames, read_times, split_restarts
+from gait_sdk.readers.numbering import number_frames, split_restarts
 from gait_sdk.readers.rows import LISTS, Cells, to_number
 from gait_sdk.tracking.tracker import MAX_PEOPLE
 
@@ -58,7 +59,9 @@ def combine(columns: list[np.ndarray], count: int) -> np.ndarray:
 
 def one_number(values: Iterable[Any]) -> float | None:
     """The one positive number among the values. A column of rates that varies holds the speed of processing."""
-    found = {number for value in values if (number := to_number(value, ",")) and 0 < number < np.inf}
+    parts = (f"{value}/1".split("/")[:2] if isinstance(value, str) else (value, 1) for value in values)  # 30000/1001
+    fractions = ((to_number(above, ","), to_number(below)) for above, below in parts)
+    found = {above / below for above, below in fractions if above and below and 0 < above / below < np.inf}
     return found.pop() if len(found) == 1 else None
 
 
@@ -107,11 +110,12 @@ class Recordings:
             is_free = role == "first" or "person" not in self._labels
             return bool(advances and is_free and (steps.min() == 0 or self._is_one_person()))
         same = np.flatnonzero(np.diff(label.codes) == 0)
-        if len(same) < len(label.codes) * (1 - 1 / _MANY) or self._varied[-1:] == [] or "people" in self._varied[-1]:
+        shared = 0.4 if role == "time" else 1 - 1 / _MANY  # of the rows; a clock may show only tenths of a second
+        if len(same) < len(label.codes) * shared or self._varied[-1:] == [] or "people" in self._varied[-1]:
             return True
         if not 0 < change(self._keypoints, same, same + 1) < SMOOTH / 2:
             return bool(label.changes()) or len(self._varied) < 2
-        # Its rows are one person moving, so it is a clock of whole seconds, or labels a walk by its date or file name.
+        # Its rows are one person moving, so it is a coarse clock, or labels a walk by its date or file name.
         self._labels[f"video {role}" if len(self._varied) > 1 or role != "time" else "coarse"] = self._labels.pop(role)
         return False
 

@@ -22,6 +22,15 @@ def test_shapes_of_one_walk(read, poses, shape):
     np.testing.assert_array_equal(read(poses.reshape(shape).astype(np.float64)), [poses])
 
 
+def test_values_before_frames(read, poses):
+    np.testing.assert_array_equal(read(poses.transpose(2, 0, 1)[None, ..., None]), [poses])
+
+
+def test_movenets_rows_with_a_box(tmp_path, poses):
+    np.save(tmp_path / "a.npy", np.hstack([poses[..., [1, 0, 2]].reshape(60, 51), np.full((60, 5), 0.5)]))
+    np.testing.assert_array_equal(read_poses(tmp_path / "a.npy", 30, skeleton="movenet")[0].keypoints, poses)
+
+
 @pytest.mark.parametrize("axis", [0, 1])
 def test_walks_by_frames_and_frames_by_people(read, poses, axis):
     pair = [poses, poses + np.float32([500, 0, 0])]

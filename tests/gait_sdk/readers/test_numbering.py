@@ -14,6 +14,10 @@ def test_frames_of_one_video(pattern):
     assert len(set(videos)) <= 1
 
 
+def test_roboflows_hash_is_no_number():
+    assert list(number_frames([f"walk_mp4-{n}_jpg.rf.{7**n:032x}.txt" for n in (10, 9)])[1]) == [10, 9]
+
+
 def test_folders_are_separate_videos():
     assert number_frames(["001/1.jpg", "002/1.jpg"])[0] == ["001/", "002/"]
 

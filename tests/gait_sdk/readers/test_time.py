@@ -76,12 +76,61 @@ def test_pictures_named_by_the_clock(table, poses, pattern):
     assert (track.fps, len(track)) == (25, 60)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        lambda m: f"{m:%Y%m%d_%H%M%S_%f}"[:-3] + ".jpg",
+        lambda m: f"{m:%Y-%m-%d at %H.%M.%S.%f}"[:-4] + ".jpg",
+        lambda m: f"{m:%d-%m-%Y_%H-%M-%S-%f}.jpg",
+        lambda m: f"{m.timestamp():.3f}.jpg",
+        lambda m: f"{m.timestamp() * 1000:.0f}",
+        lambda m: f"frame_{m.timestamp() % 1000:.2f}s.jpg",
+        lambda m: f"frame_{m.timestamp() % 1000 * 1000:.0f}ms.jpg",
+    ],
+)
+def test_pictures_named_by_a_clock_that_jitters(table, walk, name):
+    seconds = np.arange(120) / 29.7 + np.random.default_rng(0).normal(0, 0.002, 120)
+    names = [name(datetime(2026, 1, 2, 10, 59, 58) + timedelta(seconds=each)) for each in seconds]
+    (track,) = read_poses(table(walk(), image=names))
+    assert track.seconds == pytest.approx(4, abs=0.1)
+
+
+@pytest.mark.parametrize("pattern", ["20260102_1000{1:02}_{0:04}.jpg", "frame{0}_20260102_1000{1:02}.jpg"])
+def test_pictures_with_a_count_beside_a_running_clock(table, poses, pattern):
+    (track,) = read_poses(table(poses, image=[pattern.format(n, n // 30) for n in FRAMES]), fps=30)
+    np.testing.assert_array_equal(track.keypoints, poses)
+
+
+def test_two_videos_named_by_their_dates_stay_two(table, poses):
+    names = [f"VID_20260102_10{minute}00_{n:04}.jpg" for minute in (10, 40) for n in FRAMES]
+    assert [len(track) for track in read_poses(table([*poses, *poses], image=names), fps=30)] == [60, 60]
+
+
+def test_a_clock_of_tenths_does_not_make_a_crowd(table, poses):
+    (track,) = read_poses(table(poses, time=[f"{n / 30:.1f}" for n in FRAMES]), fps=30)
+    np.testing.assert_array_equal(track.keypoints, poses)
+
+
+@pytest.mark.parametrize("has_time", [False, True])
+def test_a_row_for_each_joint_needs_no_frame_where_the_joints_come_in_turn(tmp_path, poses, has_time):
+    rows = [f"{j},{x},{y},{c},{n / 30 + j / 1e5}" for n, pose in enumerate(poses) for j, (x, y, c) in enumerate(pose)]
+    (tmp_path / "a.csv").write_text("\n".join([f"id,x,y,score,{'time' if has_time else 'other'}", *rows]))
+    np.testing.assert_array_equal([track.keypoints for track in read_poses(tmp_path / "a.csv", 30)], [poses])
+
+
 def test_a_video_named_by_its_date_still_counts_frames(table, poses):
     (track,) = read_poses(table(poses, file=[f"VID_20260102_100000_{n:04}.jpg" for n in FRAMES]), fps=30)
     assert (track.fps, len(track)) == (30, 60)
 
 
-@pytest.mark.parametrize("header", [{"fps": 15}, {"video_info": {"frame_rate": 15, "resolution": [1920, 1080]}}])
+@pytest.mark.parametrize(
+    "header",
+    [
+        {"frames_per_second": "30000/2000"},
+        {"sample_rate": 15},
+        {"video_info": {"frame_rate": 15, "resolution": [1920, 1080]}},
+    ],
+)
 @pytest.mark.parametrize("given", [None, 30])
 def test_a_stored_rate_wins_wherever_it_stands(tmp_path, poses, header, given, monkeypatch):
     monkeypatch.setattr("gait_sdk.readers.json_text.CHUNK", 4000)
