@@ -11,9 +11,9 @@ from gait_sdk.matching.scoring.impostors import Sensitivity
 from gait_sdk.matching.scoring.plda import CENTRED_FROM, Plda
 from gait_sdk.matching.walks import Groups, Walks, at_most, unit
 
-FOLDS, MOST_PROBES, POOLED = 8, 160, 6
+FOLDS, MOST_PROBES, POOLED = 11, 160, 6
 _PRIOR_PAIRS, _PRIOR_PEOPLE = 3, 2  # what the prior counts as, in pairs of people and in people with several walks
-_DOUBT = 12.0
+_DOUBT = 12.0  # over the square of the number of pairs: how much wider the spread may be than they show
 _TWIN_CHANCE = 0.001  # that a gallery of different people is said to hold one under two names
 
 
@@ -74,4 +74,5 @@ def _twins(squares: np.ndarray) -> np.ndarray:
     both = np.nan_to_num((both + both.T) / 2)
     trials = np.isfinite(squares).sum()
     others = 2 * np.maximum(np.nansum(squares) - 2 * both, 0) / max(trials - 2, 1)
+    others *= (1 + _DOUBT / (trials / 2) ** 2) ** 4
     return both > others * NormalDist().inv_cdf(2 * _TWIN_CHANCE / trials) ** 2 + 1e-6
