@@ -16,7 +16,6 @@ from gait_sdk.video import is_video
 
 if TYPE_CHECKING:
     from gait_sdk.poses.sequence import PoseSequence
-    from gait_sdk.review import Answer
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
@@ -53,6 +52,7 @@ def command(
 
     GALLERY is a file or a postgresql:// URL. Exits with 0 if someone is named, 1 if no one is, and 2 on an error.
     """
+    from gait_sdk.gallery.absences import named_stretches
     from gait_sdk.gallery.walker import tracks_with_ids
     from gait_sdk.readers.read import read_tracks
     from gait_sdk.review import Answer, write_review
@@ -82,8 +82,11 @@ def command(
         galleries.report(as_json, {"tracks": entries, "errors": errors}, lines)
         if report and answers:
             write_review(report, gallery, sorted(answers, key=lambda a: (a.tracks[0].source, a.tracks[0].start_frame)))
-    if out and answers:
-        _draw(recordings[0][0], out, answers)
+        if out and answers:
+            (video, camera), drawn = recordings[0], [(t, result.name) for own, result in answers for t in own]
+            if not same_person:
+                drawn = [piece for track, name in drawn for piece in named_stretches(gallery, track, name, camera)]
+            _draw(video, out, drawn)
     galleries.finish(any(entry["name"] for entry in entries), errors)
 
 
@@ -96,12 +99,11 @@ def _check_outputs(out: Path | None, report: Path | None, files: Sequence[Path],
         check_output(out, "--out", (".mp4",), files)
 
 
-def _draw(video: Path, out: Path, answers: Sequence["Answer"]) -> None:
+def _draw(video: Path, out: Path, drawn: Sequence[tuple["PoseSequence", str | None]]) -> None:
     from gait_sdk.drawing import draw_video
 
-    tracks: list[PoseSequence] = [track for answer in answers for track in answer.tracks]
     with progress_bar("Drawing, in seconds") as advance:
-        draw_video(video, out, tracks, [answer.result.name for answer in answers for _ in answer.tracks], advance)
+        draw_video(video, out, [track for track, _ in drawn], [name for _, name in drawn], advance)
 
 
 def _lines(entry: dict[str, Any]) -> Iterator[str]:

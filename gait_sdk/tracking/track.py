@@ -16,7 +16,7 @@ _MAX_DEVIATION = 0.2  # body heights off course during a trial
 _SURPRISE = 3.5  # standard deviations
 _KNOWN_COURSE_SECONDS = 0.4
 _GAP_SECONDS = 0.05  # a step this much longer than the one before is a gap
-_ABSENCE_SECONDS = 0.3
+ABSENCE_SECONDS = 0.3
 
 
 class _Trial(NamedTuple):
@@ -62,7 +62,7 @@ class Track(Generic[Item]):
     @property
     def returning(self) -> bool:
         """On trial after an absence long enough for someone else to have taken the person's place."""
-        return self._trial is not None and self._trial.time - self._trial.last_seen > _ABSENCE_SECONDS
+        return self._trial is not None and self._trial.time - self._trial.last_seen > ABSENCE_SECONDS
 
     def seen_beside(self, other: "Track[Item]") -> bool:
         """Whether both were in view for a while, and so are surely two people."""
@@ -76,7 +76,7 @@ class Track(Generic[Item]):
         doubtful = self.missed or self._run_ended or error > _SURPRISE or step > self._step + _GAP_SECONDS
         if doubtful and not self._trial and motion.time - self.started >= _KNOWN_COURSE_SECONDS:
             self._trial = _Trial(len(self.items), time, body, motion.vx, motion.vy, motion.time, self.pose)
-        if step > _ABSENCE_SECONDS + min(self._step, _ABSENCE_SECONDS):
+        if step > ABSENCE_SECONDS + min(self._step, ABSENCE_SECONDS):
             self.doubted = time
         motion.observe(time, body)
         self.items.append(item)

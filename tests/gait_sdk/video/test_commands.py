@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from gait_sdk import Gallery, PoseSequence, write_poses
+from gait_sdk.gallery.results import Identification, Verification
 from gait_sdk.review.clips import MISSING, encode_clip
 
 HOSTILE = '李雷 </script><img src="//x">&amp;'
@@ -107,3 +108,17 @@ def test_a_clip_keeps_the_pose_and_its_gaps(walks, frames):
     np.testing.assert_array_equal(points[..., 0] == MISSING, poses[..., 2] == 0)
     for axis in (0, 1):
         assert np.corrcoef(points[0, 13:, axis], poses[0, 13:, axis])[0, 1] > 0.99
+
+
+@pytest.mark.parametrize(("score", "later"), [(-5.0, None), (0.0, HOSTILE), (None, HOSTILE)])
+def test_a_name_is_not_drawn_on_someone_else_after_an_absence(enrolled, film, monkeypatch, score, later):
+    def verify(self, name, stretch, camera):
+        return Verification(False, score if stretch.start_frame else 9.0)
+
+    drawn = []
+    film([*range(55), *[None] * 15, *range(70, 120)], "hall.mp4")
+    monkeypatch.setattr(Gallery, "identify", lambda *a, **k: Identification(HOSTILE))
+    monkeypatch.setattr(Gallery, "verify", verify)
+    monkeypatch.setattr("gait_sdk.drawing.draw_video", lambda *a: drawn.extend(zip(*a[2:4], strict=True)))
+    assert enrolled("identify", "g.db", "hall.mp4", "--out", "named.mp4").exit_code == 0
+    assert [(track.start_frame, len(track), name) for track, name in drawn] == [(0, 70, HOSTILE), (70, 50, later)]
