@@ -28,12 +28,14 @@ IN_SPACE, PIXELS = re.compile(r"\b(world|3d)\b"), re.compile(r"\b(px|pixels?)\b"
 
 # Matched against a name in lower case without its separators. Within a role, earlier patterns are preferred.
 _ID = "(id|idx|index|number|num|no|nr)"
-_POINT, _OTHER_TIME = "joint|landmark|keypoint|kpt?|lm|part|point", "(milli)?second|msec|datetime"
+_POINT, _WHOSE = "joint|landmark|keypoint|kpt?|lm|part|point", "video|source|src|orig(inal)?|current"
+_UNIT, _SCALE = "s|sec|second|ms|msec|millisecond|us|ns", "unix|epoch|utc|iso|local|relative|elapsed"
+_TIME = f"(frame|captured?|{_WHOSE}|{_SCALE})?(time|timestamp|datetime|t|p?ts)({_SCALE})?(in)?(|{_UNIT})"
 _VIDEO = "video|vid|clip|sequence|seq|walk|trial|take|recording|session"
 _ROLES = {
-    "frame": ("framename", f"(frame|frm){_ID}?", f"(image|img){_ID}", "framecount(er)?"),
+    "frame": ("framename", f"(frame|frm){_ID}?", f"(image|img){_ID}", f"framecount(er)?|({_WHOSE})frame{_ID}?"),
     "picture": ("(image|img)(name|path|file)?", "framepath|file(name|path)?|path"),
-    "time": ("(frame|video|elapsed)?(time|timestamp|t|ts)(in)?(|s|sec|second|ms|msec|millisecond|us|ns)", _OTHER_TIME),
+    "time": (_TIME, f"(elapsed|epoch)({_UNIT})?|(milli)?second|m?sec"),
     "index": ("|index|unnamed0",),
     "person": (f"track(er|ing)?{_ID}?", f"(person|individual){_ID}?|(human|pose|object|player){_ID}", "id|idx"),
     "video": (f"({_VIDEO}|subject|participant|camera|view)(id|name|path|file|filename)?",),

@@ -18,7 +18,7 @@ Cells = Any  # one cell for each row, as a list, a tuple or an array
 LISTS = (list, np.ndarray)
 NESTED = (list, np.ndarray, dict)
 
-_MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "none", "null", "<na>"})
+_WORDS = dict.fromkeys(("", "-", "na", "n/a", "#n/a", "none", "null", "<na>"), np.nan) | {"true": 1.0, "false": 0.0}
 # With a thousands mark and a decimal mark, a number shows which is which.
 _GROUPED = re.compile(r"(-?[0-9]{1,3}([., ])[0-9]{3})(?!\2)[.,]([0-9]+)")
 _TOKEN = re.compile(r"([\[(])|([\])])|(?<![\w.:])([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|nan|None", re.ASCII)
@@ -66,7 +66,7 @@ def to_number(cell: Any, decimal_mark: str = ".") -> float | None:
     if grouped := _GROUPED.fullmatch(text):
         text = f"{grouped[1].replace(grouped[2], '')}.{grouped[3]}"
     with suppress(ValueError):
-        return np.nan if text.lower() in _MISSING else float(text.replace(decimal_mark, "."))
+        return _WORDS[text.lower()] if text.lower() in _WORDS else float(text.replace(decimal_mark, "."))
     return None
 
 

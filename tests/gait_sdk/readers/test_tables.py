@@ -150,3 +150,10 @@ def test_a_pose_printed_into_one_cell(tmp_path, poses, show):
     (tmp_path / "a.csv").write_text("frame,keypoints\n" + "".join(f'{n},"{cell}"\n' for n, cell in enumerate(cells)))
     poses[5] = 0
     np.testing.assert_allclose([track.keypoints for track in read_poses(tmp_path / "a.csv", 30)], [poses], atol=1e-3)
+
+
+def test_true_and_false_say_whether_a_joint_is_visible(table, poses):
+    cells = poses.astype(object)
+    cells[..., 2], cells[:, 3, 2] = True, False
+    seen = read_poses(table(cells, axes=("x", "y", "visible")), fps=30)[0].keypoints[..., 2]
+    np.testing.assert_array_equal(seen, cells[..., 2].astype(float))

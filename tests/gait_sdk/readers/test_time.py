@@ -56,6 +56,14 @@ def test_times_at_half_rate_keep_the_speed(table, poses, clock):
         read_poses(table(poses, frame=FRAMES, **clock), fps=30)
 
 
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [("source_frame_index", 2), ("capture_time", 1 / 15), ("timestamp_utc", 1 / 15), ("elapsed_ms", 1000 / 15)],
+)
+def test_frames_and_times_under_longer_names(table, poses, name, step):
+    assert read_poses(table(poses, **{name: step * np.arange(60)}), fps=30)[0].seconds == pytest.approx(4, abs=0.05)
+
+
 def test_the_clock_of_processing_gives_no_rate(table, poses):
     path = table(poses, frame=FRAMES, timestamp=dates(FRAMES / 11 + JITTER), fps=11 + JITTER)
     assert read_poses(path, fps=30)[0].fps == 30
