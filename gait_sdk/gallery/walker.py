@@ -14,8 +14,9 @@ from gait_sdk.sdk import GaitSDK
 
 MAX_PASSES = 200
 # Log-likelihood ratios. One person is presumed, so two must be somewhat likelier. And the scores take no account of
-# direction: seen from their other side, a person scores lower, where a stranger does not.
-MIN_AGREEMENT, _OTHER_SIDE = -0.5, 0.75
+# direction: seen from their other side, a person scores lower, where a stranger does not. At simulated sites that
+# costs about 3, and this cut asks about one in ten recordings of one person. Choose both anew for a new model.
+MIN_AGREEMENT, _OTHER_SIDE = -2.5, 3.0
 _LISTED = 8
 _LARGER = 1.05  # a torso's length in the picture varies by about this much over a stride
 _TORSO_IN_SHOULDERS = 1.3
