@@ -89,7 +89,9 @@ def guess_joints(poses: np.ndarray, known: np.ndarray) -> None:
     if hidden[0] or any(all(hidden[pair]) for pair in _FACE_PAIRS):
         neck, down = spine()
         centre, count = neck - _NECK * down, known[FACE].sum(axis=0, dtype=np.float32)
+        head = centre.copy()
         if count.any():
             np.divide((points[FACE] * known[FACE]).sum(axis=0), count, out=centre, where=count > 0)
         np.copyto(points[FACE], centre, where=lost[FACE] & lost.take([0, 2, 1, 4, 3], axis=0))
+        np.copyto(points[_FACE_PAIRS[1]], head, where=lost[1:5].all(axis=0))  # a nose alone lies far ahead of the ears
     np.copyto(poses[..., 2].T, GUESSED, where=lost)

@@ -9,6 +9,7 @@ from gait_sdk import GaitError, PoseSequence
 from gait_sdk.model.preparation import Preparation
 from gait_sdk.prepare import clean, clean_stretches, clean_walk
 from gait_sdk.prepare.frames import flawless
+from gait_sdk.prepare.gaps import guess_joints
 
 PREPARATION = Preparation()
 
@@ -166,3 +167,12 @@ def test_walks_cleaned_together_do_not_affect_each_other(walk, walks):
             sequences.append(sequence)
     assume(sequences)
     np.testing.assert_equal([list(map(vars, each)) for each in clean.clean_together(sequences, PREPARATION)], alone)
+
+
+def test_beside_a_nose_alone_the_ears_sit_above_the_neck(walk):
+    poses, known = walk(), np.ones((17, 120), bool)
+    guessed = poses.copy()
+    guessed[:, 1:5], known[1:5] = 0, False
+    guess_joints(guessed, known)
+    ears = poses[:, 3:5, :2]
+    assert np.abs(guessed[:, 3:5, :2] - ears).mean() < 0.7 * np.abs(poses[:, :1, :2] - ears).mean()
