@@ -6,7 +6,7 @@ import pytest
 
 from gait_sdk import Gallery, PoseSequence
 from gait_sdk.errors import InputError
-from gait_sdk.gallery.walker import UnclearWalker, choose_passes
+from gait_sdk.gallery.walker import MIN_AGREEMENT, UnclearWalker, choose_passes
 
 
 @pytest.fixture
@@ -54,15 +54,15 @@ def test_passes_must_agree_unless_the_user_vouches(tracks, sdk, monkeypatch, see
     rng = np.random.default_rng(seed)
     passes, person = tracks(*(f"walker@{200 * n}" for n in range(6))), rng.permutation(6) <= seed
     noise = rng.uniform(-1, 1, (6, 6))
-    scores = np.where(person[:, None] == person, 3, -3) + noise + noise.T
+    scores = MIN_AGREEMENT + np.where(person[:, None] == person, 3, -3) + noise + noise.T
     monkeypatch.setattr("gait_sdk.gallery.walker.same_person_scores", lambda sdk, walks: scores)
     with pytest.raises(UnclearWalker, match="look unlike") as refusal:
         choose_passes(passes, sdk=sdk)
     first = str(refusal.value).partition("look unlike")[0]
     assert [f"{name} " in first for name in ids(passes)] == list(person == person[0])
     assert choose_passes(passes) == passes
-    scores = np.full((6, 6), 3.0)
-    scores[0, 1] = scores[1, 0] = -2  # one odd pair does not outweigh the rest
+    scores = np.full((6, 6), MIN_AGREEMENT + 3)
+    scores[0, 1] = scores[1, 0] = MIN_AGREEMENT - 2  # one odd pair does not outweigh the rest
     assert choose_passes(passes, sdk=sdk) == passes
 
 
