@@ -16,7 +16,7 @@ UNSURE = (0.6, 0.6, 0.6, 0.6, 0.6, 0.8, 0.8, 1.1, 1.1, 1.3, 1.3, 1, 1, 1.1, 1.1,
 def jitter(pixels: Tensor, amount: Tensor, rng: Rng) -> Tensor:
     """Noise on [N, T, 17, 2] of about `amount` pixels: [N], or [N, 17]."""
     size = (amount.view(len(amount), -1) * pixels.new_tensor(UNSURE)).repeat_interleave(2, 1)[:, None]
-    return torch.addcmul(pixels.flatten(2), _noise(*pixels.shape[:2], 34, rng), size).view_as(pixels)
+    return torch.addcmul(pixels.flatten(2), _noise(len(pixels), pixels.shape[1], 34, rng), size).view_as(pixels)
 
 
 def misplace(pixels: Tensor, amount: Tensor, rng: Rng) -> Tensor:

@@ -42,7 +42,8 @@ class Cameras:
     def level(view: Tensor, distance: float = 6.5, height: float = 1.5) -> "Cameras":
         """The same plain camera at each view."""
         zero = torch.zeros_like(view, dtype=torch.float32)
-        return Cameras(view.float(), zero + distance, zero + height, zero + 1000, *[zero] * 4, zero + 1.2, zero)
+        place = (view.float(), zero + distance, zero + height, zero + 1000)
+        return Cameras(*place, pan=zero, tilt=zero, roll=zero, distortion=zero, speed=zero + 1.2, turn=zero)
 
     @staticmethod
     def studio(view: Tensor, rng: Rng) -> "Cameras":

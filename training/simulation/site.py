@@ -52,7 +52,8 @@ def simulate_site(
     looks = recipe.figure * joint_offsets(people, rng)[person]
     looks += recipe.clothes * joint_offsets(people * days, rng)[visit]
 
-    seconds, made = torch.arange(round(SECONDS[1] * fps)) / fps, {}
+    seconds = torch.arange(round(SECONDS[1] * fps)) / fps
+    made: dict[int, PoseSequence] = {}
     for rows in torch.arange(len(person)).split(daily * max(1, WALKS_AT_ONCE // daily)):
         bones = walkers[rows].play(seconds + rng.uniform(0, 2, len(rows), 1), rng)
         bones = everyday.busy_hands(bones, recipe.busy, daily, rng)

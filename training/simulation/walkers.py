@@ -66,7 +66,7 @@ class Walkers:
         curves[:, :, ARM_SWING, 1:] *= self.manner[..., SWING, None, None].exp().clamp(max=36)
         curves[:, 1] *= curves.new_tensor([1, *[(-1) ** (term % (TERMS // 2) + 1) for term in range(TERMS - 1)]])
         count, frames = seconds.shape
-        timing, wander = 0, 0
+        timing = wander = seconds.new_zeros(())
         if rng:
             knots = math.ceil(float(seconds[0, -1] - seconds[0, 0]) / 0.6) + 2
             blend = interpolation(knots, frames, rng.device)

@@ -89,7 +89,8 @@ class Cadence(nn.Module):
 
     def __init__(self, frames: int, fps: float) -> None:
         super().__init__()
-        cadences = torch.linspace(*map(math.log, STEPS_PER_SECOND), BINS).exp()
+        slowest, quickest = map(math.log, STEPS_PER_SECOND)
+        cadences = torch.linspace(slowest, quickest, BINS).exp()
         self.counts = [len(STRIDE_SIGNALS.split()), len(STEP_SIGNALS.split())]
         waves = cadence_waves(torch.cat([cadences / 2, cadences]), torch.arange(frames) / fps)
         votes = torch.block_diag(torch.ones(self.counts[0], 1), torch.full((self.counts[1], 1), 0.5))
