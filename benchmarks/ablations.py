@@ -1,6 +1,6 @@
 """The paper's ablations at the default size: rank-1 of each variant, over several seeds.
 
-    python -m benchmarks.ablations --test A_test.npz B_test.npz --out FOLDER [--only full no-views] [--generator default]
+    python -m benchmarks.ablations --test A_test.npz B_test.npz --out FOLDER [--generator default]
 
 Repeat the command to go on after an interruption, or to print the table again. All variants and seeds with the full
 set of L·U views share one LUGAN, which is that of `--generator` if given.

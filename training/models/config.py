@@ -19,7 +19,7 @@ class ModelConfig:
     source_size: int = 192  # of the embedding's 256 values
     blocks: bool = True  # false: the `default` preset has no graph blocks at all
     depth: bool = True  # false: the `default` preset's Q is the paper's, 3×3 on (x, y, 1)
-    revision: int = 2  # of the `default` preset's network. Version 1 checkpoints name none.
+    revision: int = 2  # of the preset's network. Version 1 checkpoints name none, and hold the first.
 
     @staticmethod
     def from_dict(stored: dict[str, Any]) -> "ModelConfig":
@@ -30,5 +30,5 @@ class ModelConfig:
 
 PRESETS = {
     "default": ModelConfig(),
-    "paper": ModelConfig("paper", source_size=128),
+    "paper": ModelConfig("paper", source_size=128, revision=1),
 }

@@ -9,7 +9,7 @@ from training.models import default, paper, v1
 from training.models.config import ModelConfig
 from training.models.normalise import Normalise
 
-FAMILIES = {("default", 1): v1, ("default", 2): default, ("paper", 1): paper, ("paper", 2): paper}
+FAMILIES = {("default", 1): v1, ("default", 2): default, ("paper", 1): paper}
 
 
 class GaitModel(nn.Module):
