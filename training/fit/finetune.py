@@ -26,8 +26,8 @@ from training.models import GaitModel
 STEPS_PER_PERSON, FEWEST_STEPS, MOST_STEPS = 20, 200, 4000
 KEPT = 0.5  # of the starting weights. Going far and coming halfway back names more people than going half as far
 # The people that a model has learned lie further apart than strangers lie from them, so a gallery that takes them for
-# strangers would set its threshold too low. This much kept the stranger rate on simulated sites.
-OPTIMISM = 1.03
+# strangers would set its threshold too low. This much about kept the rate on simulated sites.
+OPTIMISM = 1.02
 
 
 def plan(dataset: Dataset, start: Path, choices: Choices, out: Path, calibrate: bool = True) -> Job:
