@@ -13,6 +13,12 @@ _PASSWORDS = (
     re.compile(rf'((?:\w\w:[/\\]|//)[/\\]{{0,3}}[^\s"/\\:]{{0,256}}:)(?!\d{{1,5}}/)({_CHARACTER}{{1,1024}})(?=@)'),
     # A URL that stands alone, as a camera's name does, may have spaces and quotes in its password.
     re.compile(r"\A(\w[\w+]{1,64}://[^\s/:]{0,256}:)(?!\d{1,5}/)(.{1,1024})(?=@[^\s@]{1,1024}\Z)"),
+    # Alone, an address needs no scheme: it is told from other text by its host, with a port or a path. And its password
+    # may start like a port, where a host follows the @.
+    re.compile(
+        r"\A((?:\w[\w+]{1,64}://)?[\w.%-]{2,256}:)(?!//)(\S{1,1024})"
+        r"(?=@[\w-]{1,64}\.[\w.-]{1,256}(?:[:/][^\s@]{0,1024}|\.\d{1,3})\Z)"
+    ),
     # password=... in a query or in libpq's list of keywords.
     re.compile(
         rf"((?:password|passwd|pwd|[?&_](?:pass|token|secret)) ?= ?)"

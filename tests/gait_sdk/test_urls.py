@@ -37,6 +37,11 @@ def test_a_url_alone_loses_any_password(password):
     assert hide_passwords(f"rtsp://ana:{password}@camera.invalid/1") == "rtsp://ana:***@camera.invalid/1"
 
 
+@pytest.mark.parametrize("text", ["ana:{}@192.0.2.5", "ana:{}@camera.invalid:554/1", "rtsp://ana:{}@camera.invalid/1"])
+def test_an_address_alone_needs_no_scheme_and_its_password_may_start_like_a_port(text):
+    assert hide_passwords(text.format("123/hunter2")) == text.format("***")
+
+
 def test_a_quoted_password_goes_whole():
     assert hide_passwords(r"password='hunter \' two' user=ana") == "password=*** user=ana"
 
