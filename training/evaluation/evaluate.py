@@ -63,10 +63,12 @@ def evaluate(
         with GaitSDK(model, device) as sdk:
             return _evaluate(str(model), sdk, None, dataset, adapt, naming, status)
 
+    from training.checkpoint import load_calibration
     from training.evaluation.torch_engine import as_sdk
 
     network = _load_checkpoint(model, device)
-    return _evaluate(str(model), as_sdk(network), network if known_view else None, dataset, adapt, naming, status)
+    sdk = as_sdk(network, calibration=load_calibration(model))
+    return _evaluate(str(model), sdk, network if known_view else None, dataset, adapt, naming, status)
 
 
 def _load_checkpoint(source: str | os.PathLike[str], device: str | None) -> "GaitModel":
