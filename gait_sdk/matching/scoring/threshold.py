@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 # Strangers' scores are normal out to this many spreads. Beyond it, near twins make the tail this much wider.
-_NORMAL_TO, _WIDER = 2.8, 1.45
+_NORMAL_TO, _WIDER = 2.4, 1.3
 _NORMAL = np.linspace(-8, 12, 201)
 _TAIL = np.log([math.erfc(deviate / math.sqrt(2)) / 2 for deviate in _NORMAL])
 _DEVIATES = _NORMAL + (_WIDER - 1) * np.maximum(_NORMAL - _NORMAL_TO, 0)

@@ -16,11 +16,15 @@ PEOPLE, ENROLLED, CAMERAS = 40, 10, 4
 FACE, ARMS, FAR_ARM = [0, 1, 2, 3, 4], [7, 8, 9, 10], [8, 10]
 
 
-@pytest.fixture(scope="module")
-def days():
-    site = simulate_site(PEOPLE, CAMERAS, 2, 1, seed=5, recipe=replace(SITE_RECIPE, ages=0))
+def two_days(seed):
+    site = simulate_site(PEOPLE, CAMERAS, 2, 1, seed, recipe=replace(SITE_RECIPE, ages=0))
     walks = [Walk(f"p{p}", walk, f"c{c}") for walk, p, c in zip(site.walks, site.person, site.camera, strict=True)]
     return [[walks[row] for row in np.flatnonzero(site.day == day)] for day in (0, 1)]
+
+
+@pytest.fixture(scope="module")
+def days():
+    return two_days(5)
 
 
 @pytest.fixture
@@ -79,11 +83,17 @@ def test_the_floor_helps_and_a_visit_helps_more(make, site, days):
     assert wrong <= 0.03 and visit_wrong <= 0.05
 
 
-def test_the_rate_is_kept_and_is_not_needlessly_strict(site, days):
-    strangers = [walk for day in days for walk in day[ENROLLED * CAMERAS :]]
-    assert ask(site, strangers)[2] <= 0.03
-    assert 0.03 <= ask(site, strangers, rate=0.1)[2] <= 0.2
-    assert 0.15 <= ask(site, strangers, rate=0.3)[2] <= 0.45
+def test_the_rate_is_kept_and_is_not_needlessly_strict(make, days):
+    """Over three sites, since one near twin among a site's 30 strangers is named again and again."""
+    named = []
+    for first, second in (days, two_days(6), two_days(7)):
+        gallery, strangers = (
+            make(first[: ENROLLED * CAMERAS]),
+            first[ENROLLED * CAMERAS :] + second[ENROLLED * CAMERAS :],
+        )
+        named.append([ask(gallery, strangers, rate=rate)[2] for rate in (None, 0.1, 0.3)])
+    usual, tenth, third = np.mean(named, 0)
+    assert usual <= 0.03 and 0.03 <= tenth <= 0.2 and 0.15 <= third <= 0.45
 
 
 @pytest.mark.parametrize("people", [1, 3])
