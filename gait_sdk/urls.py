@@ -16,7 +16,7 @@ _PASSWORDS = (
     # Alone, an address needs no scheme: it is told from other text by its host, with a port or a path. And its password
     # may start like a port, where a host follows the @.
     re.compile(
-        r"\A((?:\w[\w+]{1,64}://)?[\w.%-]{2,256}:)(?!//)(\S{1,1024})"
+        r"\A((?:\w[\w+]{1,64}://)?[\w.%-]{2,256}:)(?![/\\])(\S{1,1024})"
         r"(?=@[\w-]{1,64}\.[\w.-]{1,256}(?:[:/][^\s@]{0,1024}|\.\d{1,3})\Z)"
     ),
     # password=... in a query or in libpq's list of keywords.
