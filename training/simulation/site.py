@@ -39,7 +39,10 @@ class SimulatedSite:
 def simulate_site(
     people: int, cameras: int, days: int, walks: int, seed: int, fps: float = 30.0, recipe: Recipe = SITE_RECIPE
 ) -> SimulatedSite:
-    """Everyone passes every camera `walks` times a day. Each day brings other clothes, shoes, pace and loads."""
+    """Everyone passes every camera `walks` times a day. Each day brings other clothes, shoes, pace and loads.
+
+    The rare walk that never passes the quality gate is left out.
+    """
     rng = Rng(seed)
     person, day, camera, _ = torch.from_numpy(np.indices((people, days, cameras, walks)).reshape(4, -1))
     mounts, estimator = _Mounts.draw(cameras, rng), Estimators.draw(1, recipe, rng)
@@ -68,9 +71,10 @@ def simulate_site(
             if not again:
                 break
             rows, bones = rows[again], bones[again]
-        else:
-            raise GaitError(f"no usable walk could be simulated at {fps:g} fps with this recipe")
-    return SimulatedSite([made[row] for row in range(len(person))], person.numpy(), camera.numpy(), day.numpy())
+    if not made:
+        raise GaitError(f"no usable walk could be simulated at {fps:g} fps with this recipe")
+    kept = sorted(made)
+    return SimulatedSite([made[row] for row in kept], person.numpy()[kept], camera.numpy()[kept], day.numpy()[kept])
 
 
 @dataclass(frozen=True)
