@@ -42,7 +42,7 @@ def write_set(root: Path, walks: int, all_test: bool) -> None:
     random = np.random.default_rng(0)
     poses = np.ones((FRAMES, 17, 3), np.float32)
     for person in range(1, -(-walks // (2 * len(VIEWS))) + 1):
-        body = random.uniform(200, 400, (17, 2))
+        body = random.uniform(200, 400, (17, 2)) + np.outer(np.arange(17), (0, 60))  # upright, or it is refused
         for take in ("00", "01"):
             for view in VIEWS:
                 poses[..., :2] = body + random.normal(0, 40, (17, 2))
