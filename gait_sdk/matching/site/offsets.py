@@ -12,9 +12,9 @@ from itertools import combinations
 import numpy as np
 
 from gait_sdk.matching.site.damping import damp, damping_rows
-from gait_sdk.matching.site.distances import NEAREST, log_distances
 from gait_sdk.matching.walks import unit
 
+NEAREST = 1e-6  # float32 cosines cannot tell closer vectors apart
 SAME_PERSON = 0.2  # walks closer than this share of a wide distance between walks count as one person's
 FEW_PEOPLE, ENOUGH_PEOPLE = 4, 7  # between these, a view comes to be trusted
 OVERLAP = (0.04, 0.16)  # between these, views come to be believed to have seen the same people
@@ -53,7 +53,7 @@ class Crowd:
 
 def crowds(views: Sequence[np.ndarray]) -> list[Crowd]:
     """A walk with many near twins weighs little, so that a guard who passes all day is not taken for the camera."""
-    distances = [np.exp(log_distances(view, view)) for view in views]
+    distances = [np.exp(_log_distances(view, view)) for view in views]
     # The second term is for sites whose cameras each saw only one or two people.
     wide = max(np.quantile(np.concatenate(distances, axis=None), 0.75), np.concatenate(views).var(0).sum() / 2)
     twins = [np.exp(-np.square(distance / max(SAME_PERSON * wide, 10 * NEAREST))).sum(1) for distance in distances]
@@ -115,12 +115,17 @@ class Site:
         return max(0.0, np.average(np.square(self._offsets).sum(1) - chance, weights=people)), chance
 
 
+def _log_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Unit vectors [N, D] and [M, D] → ln(1 − cosine) [N, M]."""
+    return np.log(np.maximum(1 - first @ second.T, NEAREST))
+
+
 def _overlap(first: Crowd, second: Crowd) -> float:
     """About 0 if two views saw different people, and more as they saw the same.
 
     Turned about its mean, a crowd keeps its spread and becomes other people. This is how much closer the real one is.
     """
-    real, turned = (log_distances(first.centred, side * second.centred).min(1) for side in (1, -1))
+    real, turned = (_log_distances(first.centred, side * second.centred).min(1) for side in (1, -1))
     return float(np.average(turned - real, weights=first.weights))
 
 
