@@ -27,12 +27,11 @@ def observe_footage(
     sdk: GaitSDK, sequences: Sequence[PoseSequence], cameras: Any, directions: Any
 ) -> tuple[Walks, list[Any] | None]:
     """The walks that pass the quality gate, and their directions."""
-    cameras = [check_camera(camera) for camera in per_walk(cameras, len(sequences), "cameras")]
-    usable = intake.usable_walks(sequences)
+    usable = intake.observe_usable(sdk, sequences, per_walk(cameras, len(sequences), "cameras"))
     if directions is not None:
         directions = per_walk(directions, len(sequences), "directions")
         directions = [directions[i] for i in usable]
-    return Walks.of(observe(sdk, list(usable.values()), [cameras[i] for i in usable])), directions
+    return Walks.of(list(usable.values())), directions
 
 
 def fit_adapter(

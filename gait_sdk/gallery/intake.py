@@ -105,12 +105,17 @@ def as_probe(sdk: GaitSDK, poses: Any, fps: float | None, camera: Any, image_siz
             raise InputError(f"a gallery is asked about up to {MOST_AT_ONCE:,} walks at once, not {len(sequences):,}")
         each_its_own = isinstance(camera, Iterable) and not isinstance(camera, str | bytes)
         cameras = per_walk(camera, len(sequences), "camera") if each_its_own else [camera] * len(sequences)
-        cameras, usable = [check_camera(each) for each in cameras], usable_walks(sequences)
-        evidence = observe(sdk, list(usable.values()), [cameras[index] for index in usable])
+        evidence = list(observe_usable(sdk, sequences, cameras).values())
     elif any(each.fingerprint != sdk.fingerprint for each in evidence):
         raise InputError("the walk was embedded by another model than the gallery's: give both the same GaitSDK")
     # A walk given twice is no more evidence than once.
     return Walks.of(list({each.measures.tobytes(): each for each in evidence}.values()))
+
+
+def observe_usable(sdk: GaitSDK, sequences: Sequence[PoseSequence], cameras: Sequence[Any]) -> dict[int, Evidence]:
+    """The evidence of the walks that pass the quality gate, by their places."""
+    checked, usable = [check_camera(camera) for camera in cameras], usable_walks(sequences)
+    return dict(zip(usable, observe(sdk, list(usable.values()), [checked[index] for index in usable]), strict=True))
 
 
 def usable_walks(sequences: Sequence[PoseSequence]) -> dict[int, Quality]:
