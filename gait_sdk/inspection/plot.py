@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from gait_sdk.errors import GaitError
-from gait_sdk.files import private_path
+from gait_sdk.figures import save_figure
 from gait_sdk.inspection.facts import Inspection
 from gait_sdk.poses.sequence import PoseSequence
 from gait_sdk.poses.skeletons import ANKLES, BONES, COCO_JOINTS, HIPS
@@ -24,8 +23,6 @@ _COLOURS = [_MIDDLE if 0 in (a, b) or (a - b) % 2 else _LEFT if a % 2 else _RIGH
 
 def plot_inspection(inspection: Inspection, target: Path) -> None:
     """Save the first `MAX_TRACKS` tracks, usable ones first, as a .png, .svg or .pdf."""
-    if target.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise GaitError(f"cannot write {target}: the plot's name must end in .png, .svg or .pdf")
     pairs = zip(inspection.tracks, inspection.facts["tracks"], strict=True)
     shown = sorted(pairs, key=lambda pair: not pair[1]["usable"])[:MAX_TRACKS]
     figure = Figure(figsize=(14, 0.4 + 2.8 * len(shown)), layout="constrained")
@@ -36,8 +33,7 @@ def plot_inspection(inspection: Inspection, target: Path) -> None:
         _draw_skeletons(axes[0], points, facts)
         _draw_steps(axes[1], points, track.start_frame + picked)
         _draw_confidence(axes[2], track, picked)
-    with private_path(target) as partial:
-        figure.savefig(partial, dpi=100)
+    save_figure(figure, target, private=True, dpi=100)
 
 
 def _draw_skeletons(axes: Axes, points: np.ndarray, facts: dict[str, Any]) -> None:

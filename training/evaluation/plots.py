@@ -7,7 +7,7 @@ from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
 
 from gait_sdk.cli.shell import printable
-from gait_sdk.files import atomic_path
+from gait_sdk.figures import save_figure
 from gait_sdk.matching.scoring.det import det_figure
 from training.datasets.labels import sorted_views
 from training.evaluation.report import VARIANTS, Report
@@ -25,8 +25,7 @@ def write_plots(report: Report, folder: Path) -> list[str]:
             if figure is None:
                 path.unlink(missing_ok=True)
                 continue
-            with atomic_path(path) as partial:
-                figure.savefig(partial, dpi=110)
+            save_figure(figure, path)
             written.append(path.name)
     return written
 
